@@ -1,0 +1,1 @@
+"""One adapter per source: from a dump to stored records."""

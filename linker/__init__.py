@@ -1,0 +1,1 @@
+"""Block, compare, classify and decide."""

@@ -1,0 +1,13 @@
+"""The `linker` command."""
+
+from runtime.cli import Commands
+
+main = Commands(
+    "linker",
+    "Learn from the links that Wikidata has, and find the missing ones.",
+    {
+        "train": "linker.commands.train:command",
+        "evaluate": "linker.commands.evaluate:command",
+        "link": "linker.commands.link:command",
+    },
+)

@@ -1,0 +1,1 @@
+"""Settings, errors, progress and other plumbing that knows nothing of linking."""

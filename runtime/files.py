@@ -1,0 +1,86 @@
+"""Reading files that may be compressed, and writing files whole or not at all."""
+
+import io
+import lzma
+import os
+import secrets
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from isal import isal_zlib
+from xopen import xopen
+
+from runtime.errors import CatalinkError, explained
+from runtime.progress import step
+
+_READ_SIZE = 1 << 20
+_ISAL_ERROR: Any = isal_zlib.error  # Its stub calls it an instance.
+
+
+class _CountingFile(io.FileIO):
+    def __init__(self, path: Path, advance: Callable[[float], None]) -> None:
+        super().__init__(path)
+        self._advance = advance
+
+    def readinto(self, buffer: Any) -> int:
+        size = super().readinto(buffer) or 0
+        self._advance(size)
+        return size
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report a failure to read or decompress as an error that names the file."""
+    try:
+        with explained(f"cannot read {path}", OSError, zlib.error, lzma.LZMAError, _ISAL_ERROR):
+            yield
+    except EOFError as error:
+        raise CatalinkError(f"cannot read {path}: the file is cut off") from error
+
+
+@contextmanager
+def open_dump(path: Path) -> Iterator[BinaryIO]:
+    """Stream a plain, gzip, bzip2 or xz file, with a progress bar."""
+    with (
+        reading(path),
+        step(f"Reading {path.name}", path.stat().st_size) as advance,
+        io.BufferedReader(_CountingFile(path, advance), _READ_SIZE) as file,
+        xopen(file, "rb", threads=0) as stream,
+    ):
+        yield stream
+
+
+def line_blocks(stream: BinaryIO, source: object, size: int, longest_line: int) -> Iterator[bytes]:
+    """Blocks of whole lines, of about `size` bytes. Only the last can lack its line feed."""
+    while block := stream.read(size):
+        rest = b"" if block.endswith(b"\n") else stream.readline(longest_line)
+        if len(rest) == longest_line:
+            raise CatalinkError(f"cannot read {source}: a line is over the limit of {longest_line >> 20} MB")
+        yield block + rest
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yields a temporary path, which replaces `path` once the block has succeeded."""
+    if path.exists() and not path.is_file() and not path.is_dir():  # Such as /dev/stdout.
+        yield path
+        return
+    target = path.resolve()
+    partial = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+    try:
+        with explained(f"cannot write {path}", OSError):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            yield partial
+            flush_to_disk(partial)
+            partial.replace(target)
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

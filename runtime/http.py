@@ -1,0 +1,117 @@
+"""The one HTTP client, and the one policy for trying again."""
+
+import time
+from collections.abc import Callable
+from email.utils import parsedate_to_datetime
+from importlib.metadata import version
+from typing import Any, ClassVar, TypeVar
+
+import httpx
+import tenacity
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
+from runtime.errors import CatalinkError, cause_of
+from runtime.progress import note
+from runtime.settings import General, Section, settings_file
+
+Result = TypeVar("Result")
+
+_PASSING_STATUSES = {429, 500, 502, 503, 504}
+
+
+class HttpSettings(Section):
+    table: ClassVar[str] = "http"
+
+    timeout: PositiveFloat = 90
+    attempts: PositiveInt = 6
+    first_wait: NonNegativeFloat = 2  # seconds; doubles with each attempt
+    longest_wait: NonNegativeFloat = 4000  # Discogs has asked for 3,359 s
+
+
+class TryAgain(Exception):
+    """A failure that may pass. `wait` is how many seconds the server asked for."""
+
+    def __init__(self, reason: str, wait: float | None = None) -> None:
+        super().__init__(reason)
+        self.wait = wait
+
+
+def user_agent(*, needs_contact: bool) -> str:
+    """Wikimedia requires the operator's contact, and throttles hard without it."""
+    contact = General.load().contact
+    if needs_contact and not contact:
+        raise CatalinkError(
+            "Wikidata asks who runs this tool: set CATALINK_CONTACT to your e-mail address or user page, "
+            f'or put contact = "..." in {settings_file()}'
+        )
+    product = f"catalink/{version('catalink')}"
+    if not contact:
+        return product
+    # A header holds printable ASCII only.
+    return f"{product} ({''.join(c if ' ' <= c <= '~' else _escaped(c) for c in contact)})"
+
+
+def open_client(*, needs_contact: bool = False, **options: Any) -> httpx.Client:
+    headers = {"User-Agent": user_agent(needs_contact=needs_contact)}
+    defaults = {"headers": headers, "timeout": HttpSettings.load().timeout, "follow_redirects": True}
+    return httpx.Client(**(defaults | options))
+
+
+def check_status(status: int, retry_after: str | None, what: str) -> None:
+    """Raise `TryAgain` for a status that may pass, and `CatalinkError` for any other failure."""
+    if status in _PASSING_STATUSES:
+        raise TryAgain(f"HTTP {status}", _seconds(retry_after))
+    if status >= 400:
+        raise CatalinkError(f"{what}: HTTP {status}")
+
+
+def retrying(what: str, attempt: Callable[[], Result]) -> Result:
+    """Call `attempt` until it raises neither `TryAgain` nor a network error, a bounded number of times."""
+    settings = HttpSettings.load()
+
+    def pause(state: tenacity.RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        asked = error.wait if isinstance(error, TryAgain) else None
+        if asked is None:
+            return min(settings.first_wait * 2 ** (state.attempt_number - 1), settings.longest_wait)
+        if asked > settings.longest_wait:
+            raise CatalinkError(f"{what}: the server asks to wait {asked:.0f} s; try again after that")
+        if asked >= 60:
+            note(f"{what}: waiting {asked:.0f} s, as the server asks")
+        return asked
+
+    passing = (TryAgain, httpx.RequestError)
+    stop = tenacity.stop_after_attempt(settings.attempts)
+    policy = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(passing), wait=pause, stop=stop, reraise=True
+    )
+    try:
+        return policy(attempt)
+    except passing as error:
+        raise CatalinkError(f"{what}: {cause_of(error)}, after {settings.attempts} attempts") from error
+
+
+def request(client: httpx.Client, method: str, url: str, **options: Any) -> httpx.Response:
+    """One successful response, read whole. Only for requests that are safe to repeat."""
+
+    def attempt() -> httpx.Response:
+        response = client.request(method, url, **options)
+        check_status(response.status_code, response.headers.get("Retry-After"), f"cannot get {url}")
+        return response
+
+    return retrying(f"cannot get {url}", attempt)
+
+
+def _seconds(retry_after: str | None) -> float | None:
+    if not retry_after:
+        return None
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    try:
+        return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0)
+    except ValueError:
+        return None
+
+
+def _escaped(char: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in char.encode())

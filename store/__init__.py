@@ -1,0 +1,1 @@
+"""Every stored format: ORM models, migrations, bulk reads and writes."""

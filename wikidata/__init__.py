@@ -1,0 +1,1 @@
+"""Reading Wikidata: SPARQL, the Action API, entity JSON and item files."""
