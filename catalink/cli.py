@@ -8,5 +8,6 @@ main = Commands(
     {
         "importer": "importer.cli:main",
         "linker": "linker.cli:main",
+        "ingester": "ingester.cli:main",
     },
 )
