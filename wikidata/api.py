@@ -1,0 +1,106 @@
+"""Reading from the Action API."""
+
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import httpx
+import orjson
+
+from runtime.errors import CatalinkError
+from runtime.http import TryAgain, check_status, open_client, retrying
+from runtime.progress import note
+from wikidata.settings import WikidataSettings
+
+Json: TypeAlias = dict[str, Any]
+
+EVERYTHING = "info|labels|aliases|descriptions|claims|sitelinks"
+
+_PASSING_CODES = ("ratelimited", "readonly", "internal_api_error")
+_LAG_PAUSE = 5  # seconds, where the server names none
+
+
+class ApiError(CatalinkError):
+    """A refusal, which the API sends under status 200."""
+
+    def __init__(self, error: Json) -> None:
+        self.code = str(error.get("code"))
+        reason = " ".join(str(error.get("info", "")).split())[:300]
+        super().__init__(f"Wikidata's API refused the request: {reason} ({self.code})")
+
+
+def open_paced_client() -> httpx.Client:
+    """An anonymous client that names the operator, and waits rather than pass the rate limit."""
+    limit = WikidataSettings.load().requests_per_minute
+    sent: deque[float] = deque()
+
+    def pace(_request: httpx.Request) -> None:
+        if len(sent) == limit:
+            time.sleep(max(sent.popleft() + 60 - time.monotonic(), 0))
+        sent.append(time.monotonic())
+
+    return open_client(needs_contact=True, event_hooks={"request": [pace]})
+
+
+def call(client: httpx.Client, parameters: Mapping[str, str]) -> Json:
+    """The reply to a request that is safe to repeat. Waits out lag, rate limits and passing faults."""
+    settings = WikidataSettings.load()
+    query = {"format": "json", "maxlag": str(settings.read_maxlag), **parameters}
+    what = f"cannot read from {settings.api_url}"
+    started = time.monotonic()
+    lagged = False
+    while True:
+        reply, asked = retrying(what, lambda: _attempt(client, settings.api_url, query, what))
+        if "error" not in reply:
+            return reply
+        if reply["error"].get("code") != "maxlag":
+            raise ApiError(reply["error"])
+        pause = int(asked) if asked.isdecimal() else _LAG_PAUSE
+        if time.monotonic() - started + pause > settings.lag_patience:
+            raise CatalinkError(f"{what}: its servers still lag after {settings.lag_patience:.0f} s")
+        if not lagged:
+            note("Wikidata's servers lag; waiting for them to catch up")
+        lagged = True
+        time.sleep(pause)
+
+
+def get_entities(
+    client: httpx.Client, ids: Iterable[str], props: str = EVERYTHING
+) -> Iterator[tuple[str, Json]]:
+    """Each distinct id with its entity's JSON, in order.
+
+    A deleted item's JSON has the key `missing`. A merged item's is that of the item it went into, with
+    that item's `id`.
+    """
+    wanted, size = list(dict.fromkeys(ids)), WikidataSettings.load().ids_per_request
+    for start in range(0, len(wanted), size):
+        yield from _get_batch(client, wanted[start : start + size], props)
+
+
+def _get_batch(client: httpx.Client, ids: list[str], props: str) -> Iterator[tuple[str, Json]]:
+    found = (
+        call(client, {"action": "wbgetentities", "ids": "|".join(ids), "props": props}).get("entities") or {}
+    )
+    for each in ids:
+        if each in found:
+            yield each, found[each]
+        elif len(ids) > 1:  # A reply drops what does not fit its size limit, and a second id of one item.
+            yield from _get_batch(client, [each], props)
+        else:
+            raise CatalinkError(f"Wikidata's API left {each} out of its reply")
+
+
+def _attempt(client: httpx.Client, url: str, query: Mapping[str, str], what: str) -> tuple[Json, str]:
+    response = client.get(url, params=query)
+    check_status(response.status_code, response.headers.get("Retry-After"), what)
+    asked = response.headers.get("Retry-After", "")
+    try:
+        reply = orjson.loads(response.content)
+    except orjson.JSONDecodeError:
+        reply = None
+    if not isinstance(reply, dict) or not isinstance(reply.get("error", {}), dict):
+        raise TryAgain("the reply is cut off, or is not the API's JSON")
+    if str(code := reply.get("error", {}).get("code")).startswith(_PASSING_CODES):
+        raise TryAgain(code, int(asked) if asked.isdecimal() else None)
+    return reply, asked
