@@ -1,12 +1,11 @@
 """What each catalog and entity is, as declared in data/catalogs.toml."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from records.declared import declared
 from runtime.errors import CatalinkError
 
 # Every catalog calls its collection of works this; the other collection holds those who make them.
@@ -56,8 +55,7 @@ class Catalog:
 
 @cache
 def all_catalogs() -> dict[str, Catalog]:
-    declared = tomllib.loads(files("records").joinpath("data/catalogs.toml").read_text(encoding="utf-8"))
-    return {name: _catalog(name, declaration) for name, declaration in declared.items()}
+    return {name: _catalog(name, declaration) for name, declaration in declared("catalogs").items()}
 
 
 def all_entities() -> list[Entity]:
@@ -77,8 +75,8 @@ def get_entity(catalog_name: str, name: str) -> Entity:
     raise CatalinkError(f"{catalog.name} has no entity {name!r}; choose from {', '.join(catalog.entities)}")
 
 
-def _catalog(name: str, declared: dict[str, Any]) -> Catalog:
-    collections = {key: Collection(name, key, **value) for key, value in declared["collections"].items()}
+def _catalog(name: str, declaration: dict[str, Any]) -> Catalog:
+    collections = {key: Collection(name, key, **value) for key, value in declaration["collections"].items()}
     entities = {
         key: Entity(
             key,
@@ -87,6 +85,6 @@ def _catalog(name: str, declared: dict[str, Any]) -> Catalog:
             tuple(value.get("occupations", ())),
             tuple(value.get("classes", ())),
         )
-        for key, value in declared["entities"].items()
+        for key, value in declaration["entities"].items()
     }
-    return Catalog(name, declared["label"], declared["item"], collections, entities)
+    return Catalog(name, declaration["label"], declaration["item"], collections, entities)

@@ -50,18 +50,19 @@ def from_columns(years: pa.Array, months: pa.Array | None = None, days: pa.Array
 
 def parse(field: pa.Array) -> pa.Array:
     """A date field as lists of `PARSED`: the span of years, and the month and day or 0."""
-    field = lists.keep(field, pc.match_substring_regex(lists.whole(field).flatten(), _PATTERN))
-    parts = pc.extract_regex(field.flatten(), _PATTERN)
-    sign = np.where(lists.to_numpy(pc.equal(parts.field("sign"), "-")), -1, 1)
-    ends = [sign * _numbers(pc.replace_substring(parts.field("year"), "X", digit)) for digit in "09"]
-    columns = [
-        np.minimum(*ends),
-        np.maximum(*ends),
-        _numbers(parts.field("month")),
-        _numbers(parts.field("day")),
-    ]
+    return lists.replace_values(field, lists.on_distinct(_parse_texts, lists.whole(field).flatten()))
+
+
+def _parse_texts(texts: pa.Array) -> pa.Array:
+    parts = pc.extract_regex(texts, _PATTERN)
+    sign, year, month, day = (part.fill_null("") for part in parts.flatten())
+    factor = np.where(lists.to_numpy(pc.equal(sign, "-")), -1, 1)
+    ends = [factor * _numbers(pc.replace_substring(year, "X", digit)) for digit in "09"]
+    # Wikidata's centuries end on the round year, so "19XX" reaches 2000.
+    ends[1] += factor * lists.to_numpy(pc.ends_with(year, "XX"))
+    columns = [np.minimum(*ends), np.maximum(*ends), _numbers(month), _numbers(day)]
     arrays = [pa.array(column, target.type) for column, target in zip(columns, PARSED, strict=True)]
-    return lists.replace_values(field, pa.StructArray.from_arrays(arrays, fields=list(PARSED)))
+    return pa.StructArray.from_arrays(arrays, fields=list(PARSED), mask=parts.is_null())
 
 
 def _numbers(digits: pa.Array) -> lists.Array:

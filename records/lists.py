@@ -1,5 +1,6 @@
 """Whole-column operations on Arrow list columns. `owners` gives the row that each value belongs to."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -116,3 +117,36 @@ def tagged(column: pa.Array, tag: str) -> pa.Array:
 
 def with_tag(column: pa.Array, tag: str) -> pa.Array:
     return replace_values(column, pc.binary_join_element_wise(tag, whole(column).flatten(), ":"))
+
+
+def on_distinct(function: Callable[[pa.Array], pa.Array], values: pa.Array) -> pa.Array:
+    """`function(values)`, computed once for each distinct value."""
+    encoded = pc.dictionary_encode(whole(values))
+    return function(encoded.dictionary).take(encoded.indices)
+
+
+def map_where(function: Callable[[str], str], texts: pa.Array, mask: pa.Array) -> pa.Array:
+    """Apply a Python function to the few texts that no column kernel can handle."""
+    changed = [function(text) for text in texts.filter(mask).to_pylist()]
+    return pc.replace_with_mask(texts, mask, pa.array(changed, pa.string())) if changed else texts
+
+
+def expand(column: pa.Array, values: pa.Array) -> pa.Array:
+    """The same rows with a list of new values for each old one."""
+    sizes = np.bincount(owners_of(lengths(column)), lengths(values), len(column))
+    return from_sizes(whole(values).flatten(), sizes.astype(np.int64))
+
+
+def reduce_rows(operation: np.ufunc, values: Array, sizes: Array, empty: float) -> Array:
+    """One result for each row of `sizes` consecutive values."""
+    results = np.full(len(sizes), empty, values.dtype)
+    if len(values):
+        results[sizes > 0] = operation.reduceat(values, offsets_of(sizes)[:-1][sizes > 0])
+    return results
+
+
+def cross(left_sizes: Array, right_sizes: Array) -> tuple[Array, Array, Array]:
+    """Row by row, every left value with every right one: their flat positions, and the count in each row."""
+    partners = np.repeat(right_sizes, left_sizes)
+    right_starts = np.repeat(offsets_of(right_sizes)[:-1], left_sizes)
+    return owners_of(partners), ranges(right_starts, partners), left_sizes.astype(np.int64) * right_sizes

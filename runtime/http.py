@@ -53,7 +53,11 @@ def user_agent(*, needs_contact: bool) -> str:
 
 def open_client(*, needs_contact: bool = False, **options: Any) -> httpx.Client:
     headers = {"User-Agent": user_agent(needs_contact=needs_contact)}
-    defaults = {"headers": headers, "timeout": HttpSettings.load().timeout, "follow_redirects": True}
+    defaults: dict[str, Any] = {
+        "headers": headers,
+        "timeout": HttpSettings.load().timeout,
+        "follow_redirects": True,
+    }
     return httpx.Client(**(defaults | options))
 
 
