@@ -1,0 +1,96 @@
+"""The lines of an item file as a table with a column for each key."""
+
+import codecs
+from collections import Counter
+from typing import Any
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+
+from records.schema import TEXTS
+
+DATE_KEYS = ("born", "died")
+TEXT_KEYS = (
+    *("tid", "name", "birth_name", "pseudonym", "given_name", "family_name", "sex_or_gender", "description"),
+    *("place_of_birth", "place_of_death", "url", "occupations", "genres", "related"),
+)
+# A date is its stamp and its precision in one text: "1952-03-11T00:00:00Z|11".
+LAYOUT = pa.schema([("qid", pa.string()), *((key, TEXTS) for key in (*TEXT_KEYS, *DATE_KEYS))])
+
+_KEYS = frozenset(LAYOUT.names)
+# A quote inside a JSON string is escaped, so this matches real pairs only.
+_DATE_PAIR = r'\["([+-]?\d+-\d\d-\d\dT00:00:00Z)", ?(\d+)\]'
+
+
+class _BadRow(Exception):
+    pass
+
+
+def read_lines(block: bytes, skipped: Counter[str], ignored: Counter[str]) -> pa.Table:
+    """Counts bad rows by reason in `skipped`, and the values of unknown keys in `ignored`."""
+    block = block.removeprefix(codecs.BOM_UTF8)
+    try:
+        return _read_regular(block)
+    except pa.ArrowInvalid:
+        pass
+    rows = []
+    for line in block.splitlines():
+        # Brackets and commas are what is left of a JSON list with one item to a line.
+        if line := line.removeprefix(codecs.BOM_UTF8).strip(b" \t,[]"):
+            try:
+                rows.append(_regular_row(line, ignored))
+            except _BadRow as reason:
+                skipped[str(reason)] += 1
+    return pa.Table.from_pylist(rows, LAYOUT)
+
+
+def _read_regular(block: bytes) -> pa.Table:
+    """Arrow reads the exact layout, once the pairs of a text and a number have become texts."""
+    if not block.startswith(b"{"):  # Arrow crashes on a first line of `null`.
+        raise pa.ArrowInvalid
+    text = pc.replace_substring_regex(pa.array([block]), _DATE_PAIR, r'"\1|\2"')[0].as_buffer()
+    table = pa.json.read_json(
+        pa.BufferReader(text),
+        pa.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
+        pa.json.ParseOptions(explicit_schema=LAYOUT, unexpected_field_behavior="error"),
+    )
+    table.validate(full=True)  # Its reader does not check that text is UTF-8.
+    return table
+
+
+def _regular_row(line: bytes, ignored: Counter[str]) -> dict[str, Any]:
+    try:
+        item = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        item = None
+    if not isinstance(item, dict):
+        raise _BadRow("not one JSON object in UTF-8")
+    row: dict[str, Any] = {}
+    for spelling, value in item.items():
+        key = spelling.strip().lower().replace(" ", "_").replace("-", "_")
+        if key not in _KEYS:
+            ignored[f"unknown key {spelling[:40]!r}"] += 1
+        elif key == "qid":
+            row[key] = value if isinstance(value, str) else None
+        else:
+            row[key] = [*row.get(key, ()), *_texts(key, value)]
+    return row
+
+
+def _texts(key: str, value: Any) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    if key in DATE_KEYS:
+        values = [_joined_pair(values)] if _is_pair(values) else list(map(_joined_pair, values))
+    if not all(each is None or type(each) in (str, int) for each in values):
+        raise _BadRow(f"{key} is not a list of {'dates' if key in DATE_KEYS else 'texts'}")
+    return [str(each) for each in values if each is not None]
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 2 and str(value[1]).isdigit() and len(str(value[1])) <= 2
+
+
+def _joined_pair(value: Any) -> Any:
+    return f"{value[0]}|{value[1]}" if _is_pair(value) else value
