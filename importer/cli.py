@@ -8,5 +8,7 @@ main = Commands(
     {
         "import": "importer.commands.import_catalog:command",
         "wikidata": "importer.commands.wikidata_items:command",
+        "show": "importer.commands.show:command",
+        "status": "importer.commands.status:command",
     },
 )

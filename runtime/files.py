@@ -6,29 +6,60 @@ import os
 import secrets
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import indexed_bzip2
 from isal import isal_zlib
 from xopen import xopen
 
 from runtime.errors import CatalinkError, explained
+from runtime.parallel import worker_count
 from runtime.progress import step
 
 _READ_SIZE = 1 << 20
+_GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
 _ISAL_ERROR: Any = isal_zlib.error  # Its stub calls it an instance.
 
 
 class _CountingFile(io.FileIO):
     def __init__(self, path: Path, advance: Callable[[float], None]) -> None:
         super().__init__(path)
+        self.name = ""  # xopen would trust a name over the content.
         self._advance = advance
 
     def readinto(self, buffer: Any) -> int:
         size = super().readinto(buffer) or 0
         self._advance(size)
         return size
+
+
+class _Bzip2File(io.RawIOBase):
+    """Decompresses on every core, and fails as the other formats do."""
+
+    def __init__(self, path: Path, advance: Callable[[float], None]) -> None:
+        self._advance, self._reported = advance, 0
+        self._file = indexed_bzip2.open(str(path), parallelization=worker_count())
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size: int = self._file.readinto(buffer)
+        except (RuntimeError, ValueError) as error:
+            if "End of file" in str(error):
+                raise EOFError from error
+            raise OSError(f"the bzip2 data is corrupt ({error})") from error
+        position = self._file.tell_compressed() // 8
+        self._advance(position - self._reported)
+        self._reported = position
+        return size
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
 
 
 @contextmanager
@@ -44,13 +75,17 @@ def reading(path: Path) -> Iterator[None]:
 @contextmanager
 def open_dump(path: Path) -> Iterator[BinaryIO]:
     """Stream a plain, gzip, bzip2 or xz file, with a progress bar."""
-    with (
-        reading(path),
-        step(f"Reading {path.name}", path.stat().st_size) as advance,
-        io.BufferedReader(_CountingFile(path, advance), _READ_SIZE) as file,
-        xopen(file, "rb", threads=0) as stream,
-    ):
-        yield stream
+    with reading(path), step(f"Reading {path.name}", path.stat().st_size) as advance, ExitStack() as held:
+        file = held.enter_context(io.BufferedReader(_CountingFile(path, advance), _READ_SIZE))
+        if file.peek().startswith(_BZIP2) and path.is_file():
+            yield held.enter_context(io.BufferedReader(_Bzip2File(path, advance), _READ_SIZE))
+        else:
+            yield held.enter_context(xopen(file, "rb", threads=0))
+
+
+def is_compressed(path: Path) -> bool:
+    with reading(path), path.open("rb") as file:
+        return file.read(8).startswith((_GZIP, _BZIP2, _XZ))
 
 
 def line_blocks(stream: BinaryIO, source: object, size: int, longest_line: int) -> Iterator[bytes]:

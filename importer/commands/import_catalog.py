@@ -7,11 +7,30 @@ import click
 
 @click.command("import")
 @click.argument("catalog")
-@click.option("--dump", "dumps", multiple=True, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--dump",
+    "dumps",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A dump on disk, compressed or not, instead of a download. Repeat it for several.",
+)
 def command(catalog: str, dumps: tuple[Path, ...]) -> None:
-    """Import a catalog's dumps."""
-    from importer.imdb.basics import import_basics
+    """Import a catalog: imdb, discogs or musicbrainz.
+
+    Downloads the newest dumps unless given some. Only the parts that the dumps supply are replaced,
+    and only once all of them are complete.
+
+    \b
+    Examples:
+      importer import discogs
+      importer import imdb --dump name.basics.tsv.gz --dump title.basics.tsv.gz
+    """
+    from importer.importing import import_catalog
+    from importer.status import summary_of
     from store.database import open_store
 
-    for stored in import_basics(open_store(), dumps):
-        click.echo(f"{stored.catalog} {stored.part}: {stored.rows:,} rows")
+    imports = import_catalog(open_store(), catalog, dumps)
+    for stored in imports:
+        click.echo(summary_of(stored))
+    if not imports:
+        click.echo(f"{catalog.lower()} is up to date")

@@ -1,0 +1,71 @@
+"""Discogs' artists as records."""
+
+from collections import Counter
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from importer.blocks import are_identifiers, keep_identified
+from importer.columns import listed_values, placeholder_tags, tag
+from importer.discogs import texts
+from importer.discogs.xml_records import Element
+from records import lists
+from records.catalogs import get_catalog
+from records.schema import NAMESAKE, TEXTS
+
+ARTISTS = get_catalog("discogs").collections["artists"]
+
+_SINGLE = ("id", "name", "realname", "profile")
+_LISTED = ("namevariations", "aliases", "urls")
+_LINKED = ("members", "groups")
+_ELEMENTS = pa.schema(
+    [*((name, pa.string()) for name in _SINGLE), *((name, TEXTS) for name in _LISTED + _LINKED)]
+)
+
+
+def artist_records(elements: list[Element], skipped: Counter[str]) -> pa.Table:
+    rows = pa.Table.from_struct_array(pa.array(map(_children, elements), pa.struct(_ELEMENTS)))
+    rows = keep_identified(rows, "id", ARTISTS, skipped)
+    name, profile = texts.trimmed(rows["name"]), texts.trimmed(texts.without_markup(rows["profile"]))
+    is_placeholder = pc.or_(texts.are_placeholder_names(name), texts.say_do_not_use(profile))
+    related = lists.concatenate(rows["members"], rows["groups"])
+    return pa.table(
+        {
+            "id": rows["id"],
+            "kind": _kinds(rows),
+            "names": _names(rows),
+            "urls": lists.distinct(texts.trimmed_lists(rows["urls"])),
+            "descriptions": lists.singletons(profile),
+            "related": lists.distinct(lists.keep(related, are_identifiers(related.flatten(), ARTISTS))),
+            "extras": listed_values(
+                tag(NAMESAKE, texts.namesake_numbers(name)), placeholder_tags(is_placeholder)
+            ),
+        }
+    )
+
+
+def _children(artist: Element) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for child in artist:
+        name = child.tag
+        if name in _SINGLE:
+            found[name] = child.text
+        elif name in _LISTED:
+            found[name] = [each.text for each in child]
+        elif name in _LINKED:
+            # Older dumps give a member's identifier as an element, and the oldest give names alone.
+            found[name] = [each.text if each.tag == "id" else each.get("id") for each in child]
+    return found
+
+
+def _names(rows: pa.Table) -> pa.Array:
+    own = listed_values(rows["name"], rows["realname"])
+    names = texts.trimmed_lists(lists.concatenate(own, rows["namevariations"], rows["aliases"]))
+    return lists.distinct(lists.replace_values(names, texts.without_suffix(names.flatten())))
+
+
+def _kinds(rows: pa.Table) -> pa.Array:
+    """The dump has no type: members imply a band, and groups alone a person."""
+    has_members, has_groups = (pa.array(lists.lengths(rows[name]) > 0) for name in _LINKED)
+    return pc.if_else(has_members, "band", pc.if_else(has_groups, "person", None))

@@ -1,0 +1,1 @@
+"""MusicBrainz' dumps."""
