@@ -1,0 +1,94 @@
+"""Backing up and restoring what cannot be rebuilt. A backup is one SQLite file, whatever the store's engine."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, NullPool, RowMapping, create_engine, insert, inspect, select
+from sqlalchemy.exc import StatementError
+from sqlalchemy.orm import Session
+
+from runtime.errors import CatalinkError, explained
+from runtime.files import written_whole
+from store.database import Store
+from store.ledger import Batch, Edit, Merge, Offer, State, Verdict
+from store.verdicts import add_missing_verdicts
+
+_MODELS: tuple[Any, ...] = (Batch, Edit, Verdict, Offer, Merge)
+_ROWS_PER_STEP = 10_000
+
+
+def back_up(store: Store, path: Path) -> dict[str, int]:
+    """Returns the number of rows of each table."""
+    _refuse_to_replace_other_files(path)
+    counts = dict.fromkeys((model.__tablename__ for model in _MODELS), 0)
+    with written_whole(path) as partial, store.session() as session, _opened(partial, "rwc") as backup:
+        for table in (model.__table__ for model in _MODELS):
+            table.create(backup)
+            for rows in _rows(session.connection(), table):
+                backup.execute(insert(table), [dict(row) for row in rows])
+                counts[table.name] += len(rows)
+    return counts
+
+
+def restore(store: Store, path: Path) -> dict[str, int]:
+    """Add what the store lacks, all or nothing, and count it. Nothing newer than the backup is lost."""
+    with store.session() as session:
+        return {model.__tablename__: _add_missing(session, model, _read(path, model)) for model in _MODELS}
+
+
+def _read(path: Path, model: Any) -> Iterator[list[RowMapping]]:
+    with _opened(path, "ro") as backup:
+        if not inspect(backup).has_table(model.__tablename__):
+            raise CatalinkError(f"{path} is not a backup of catalink: it has no {model.__tablename__}")
+        yield from _rows(backup, model.__table__)
+
+
+def _add_missing(session: Session, model: Any, steps: Iterator[list[RowMapping]]) -> int:
+    if model is Verdict:
+        verdicts = [Verdict(**{**row, "id": None}) for rows in steps for row in rows]
+        return add_missing_verdicts(session, verdicts)
+    keys = model.__table__.primary_key.columns
+    stored = {tuple(row) for row in session.execute(select(*keys))}
+    states = {(row[0], row[1]): row[2] for row in session.query(Edit.batch, Edit.number, Edit.state)}
+    order, count = list(State).index, 0
+    for rows in steps:
+        new = []
+        for row in rows:
+            key = tuple(row[column.name] for column in keys)
+            if key not in stored:
+                new.append(dict(row))
+            elif model is Edit and order(row["state"]) > order(states[key]):
+                session.merge(Edit(**row))
+                count += 1
+        if new:
+            session.execute(insert(model.__table__), new)
+        count += len(new)
+    return count
+
+
+def _rows(connection: Connection, table: Any) -> Iterator[list[RowMapping]]:
+    query = select(table).order_by(*table.primary_key.columns).execution_options(yield_per=_ROWS_PER_STEP)
+    return map(list, connection.execute(query).mappings().partitions())
+
+
+def _refuse_to_replace_other_files(path: Path) -> None:
+    if path.is_file() and path.stat().st_size:
+        with _opened(path, "ro") as file:
+            if set(inspect(file).get_table_names()) != {model.__tablename__ for model in _MODELS}:
+                raise CatalinkError(f"{path} exists and is not a backup; choose another name")
+
+
+@contextmanager
+def _opened(path: Path, mode: str) -> Iterator[Connection]:
+    location = f"{path.absolute().as_uri()}?mode={mode}"
+    engine = create_engine(
+        "sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(location, uri=True)
+    )
+    with (
+        explained(f"cannot use {path} as a backup", StatementError, ValueError),
+        engine.begin() as connection,
+    ):
+        yield connection

@@ -1,0 +1,104 @@
+"""Keeping people's verdicts, and the offers that await one."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from records.catalogs import Collection
+from store.database import Store
+from store.ledger import RIGHT, Offer, Verdict
+from store.models import now
+from store.pairs import PAIR, Merges, table_of
+
+Pair = tuple[str, str]
+
+_IN_ORDER = (Verdict.decided_at, Verdict.id)
+
+
+def scope(collection: Collection) -> dict[str, str]:
+    """The columns that tie a row of the ledger to a collection."""
+    return {"catalog": collection.catalog, "collection": collection.name}
+
+
+def standing_verdicts(store: Store, collection: Collection, merges: Merges) -> tuple[pa.Table, pa.Table]:
+    """The confirmed links and the rejected ones, each by its latest verdict."""
+    with store.session() as session:
+        rows = session.execute(_history(collection, Verdict.qid, Verdict.tid, Verdict.verdict))
+        history = table_of(rows, PAIR.append(pa.field("verdict", pa.string())))
+    history = merges.of_both(history.append_column("order", pa.array(np.arange(len(history)))))
+    latest = history.sort_by("order").group_by(PAIR.names, use_threads=False).aggregate([("verdict", "last")])
+    confirmed = pc.equal(latest["verdict_last"], RIGHT)
+    return latest.filter(confirmed).select(PAIR.names), latest.filter(pc.invert(confirmed)).select(PAIR.names)
+
+
+class VerdictBook:
+    """Takes what one source says now, and keeps it where that source last said something else."""
+
+    def __init__(self, store: Store, collection: Collection, source: str) -> None:
+        self._store, self._columns = store, {**scope(collection), "source": source}
+        self._new: list[Verdict] = []
+        query = _history(collection, Verdict.qid, Verdict.tid, Verdict.verdict).filter_by(source=source)
+        with store.session() as session:
+            self.said: dict[Pair, str] = {(qid, tid): said for qid, tid, said in session.execute(query)}
+
+    def note(self, qid: str, tid: str, verdict: str, reason: str) -> None:
+        if self.said.get((qid, tid)) != verdict:
+            self.said[qid, tid] = verdict
+            self._new.append(
+                Verdict(**self._columns, qid=qid, tid=tid, verdict=verdict, reason=reason, decided_at=now())
+            )
+
+    def save(self) -> list[Verdict]:
+        """Store what was noted since the last call, and return it."""
+        new, self._new = self._new, []
+        with self._store.session() as session:
+            session.add_all(new)
+        return new
+
+
+def all_verdicts(store: Store) -> list[Verdict]:
+    with store.session() as session:
+        return list(session.scalars(select(Verdict).order_by(*_IN_ORDER)))
+
+
+def add_missing_verdicts(session: Session, verdicts: Iterable[Verdict]) -> int:
+    """Add those that are not stored yet, in their order, and count them."""
+    stored = {_identity(each) for each in session.scalars(select(Verdict))}
+    new = {_identity(each): each for each in verdicts if _identity(each) not in stored}
+    session.add_all(new.values())
+    return len(new)
+
+
+def offers_in(session: Session, collection: Collection, channel: str) -> list[Offer]:
+    return list(session.scalars(select(Offer).filter_by(**scope(collection), channel=channel)))
+
+
+def record_offers(
+    store: Store,
+    collection: Collection,
+    channel: str,
+    pairs: Iterable[Pair],
+    arrived_at: datetime | None = None,
+) -> None:
+    with store.session() as session:
+        stored = {(each.qid, each.tid): each for each in offers_in(session, collection, channel)}
+        for qid, tid in set(pairs):
+            offer = stored.get((qid, tid)) or Offer(
+                **scope(collection), channel=channel, qid=qid, tid=tid, checked_at=now()
+            )
+            offer.arrived_at = offer.arrived_at or arrived_at
+            session.add(offer)
+
+
+def _history(collection: Collection, *columns: Any) -> Select[Any]:
+    return select(*columns).filter_by(**scope(collection)).order_by(*_IN_ORDER)
+
+
+def _identity(row: Verdict) -> tuple[object, ...]:
+    return row.catalog, row.collection, row.qid, row.tid, row.verdict, row.source, row.decided_at
