@@ -72,9 +72,10 @@ def _readable(block: bytes, skipped: Counter[str]) -> bytes:
 
 def _is_utf8(text: bytes) -> bool:
     try:
-        return text.isascii() or bool(text.decode())
-    except UnicodeDecodeError:
+        pa.array([text], pa.binary()).cast(pa.string())  # Unlike `decode`, this lets other threads run.
+    except pa.ArrowInvalid:
         return False
+    return True
 
 
 def _with_numbers(rows: pa.Table, name: str, skipped: Counter[str]) -> pa.Table:

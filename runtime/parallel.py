@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Partition = TypeVar("Partition")
@@ -45,3 +46,19 @@ def read_ahead(values: Iterable[Result]) -> Iterator[Result]:
                 return
             upcoming = pool.submit(lambda: [next(iterator)])
             yield value
+
+
+@contextmanager
+def write_behind(write: Callable[[Partition], None]) -> Iterator[Callable[[Partition], None]]:
+    """Write in another thread, in order, while the caller prepares the next partition."""
+    writing: list[Future[None]] = []
+
+    def hand_over(partition: Partition) -> None:
+        if writing:
+            writing.pop().result()
+        writing.append(pool.submit(write, partition))
+
+    with ThreadPoolExecutor(1) as pool:
+        yield hand_over
+        for last in writing:
+            last.result()

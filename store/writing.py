@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from records import lists
-from records.hashing import hash_texts
+from records.hashing import hash_texts, text_bytes
 from records.schema import TEXTS, complete
 from runtime.errors import CatalinkError
+from runtime.parallel import write_behind
 from store import derived
 from store.database import Store
 from store.models import Import
@@ -58,7 +59,9 @@ class Replacement:
         new = Import(token=secrets.token_hex(8), catalog=part.catalog, part=part.name, source=source)
         checker = _Checker(part)
         with self._store.explaining(), ExitStack() as files:
-            append = files.enter_context(self._store.backend.stage(part, new.token))
+            stage = files.enter_context(self._store.backend.stage(part, new.token))
+            # The engine's insert is the slowest stage, so it does nothing else and never waits for a parser.
+            append = files.enter_context(write_behind(stage))
             copy = None
             for batch in map(checker.check, batches):
                 path = derived.folder_for(self._store, [new]) / COPY
@@ -114,7 +117,7 @@ class _Checker:
             sizes = lists.to_numpy(pc.binary_length(batch[key]).fill_null(0))
             batch = self._keep(batch, (sizes > 0) & (sizes <= LONGEST_KEY), "missing or overlong identifier")
         if self._unique and len(batch):
-            batch = self._keep(batch, self._are_new(hash_texts(batch[self._unique])), "repeated identifier")
+            batch = self._keep(batch, self._are_new(_hashes(batch[self._unique])), "repeated identifier")
         self.columns, self.rows = schema.names, self.rows + len(batch)
         for name, column in zip(schema.names, batch.columns, strict=True):
             empty = np.sum(lists.lengths(column) == 0) if column.type == TEXTS else column.null_count
@@ -143,3 +146,13 @@ class _Checker:
             ordered = np.sort(np.concatenate([self._seen.pop(), ordered]), kind="stable")
         self._seen.append(ordered)
         return new
+
+
+def _hashes(identifiers: pa.ChunkedArray) -> lists.Array:
+    """Hashes that keep the order of the last eight bytes.
+
+    A dump comes sorted by identifier, and its hashes then sort and search several times as fast.
+    """
+    raw = lists.whole(identifiers).view(pa.binary())
+    tails = pc.ascii_lpad(pc.binary_slice(raw, -8).view(pa.string()), 8, "\0")
+    return hash_texts(pc.binary_slice(raw, 0, -8)) + text_bytes(tails)[0].view(">u8")

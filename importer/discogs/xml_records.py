@@ -43,7 +43,7 @@ def layout_of(path: Path) -> Layout:
     assert prolog  # Every part of it is optional.
     if head.startswith(b"<!DOCTYPE", prolog.end()):
         raise CatalinkError(
-            f"cannot import {path}: it has a DOCTYPE, which no Discogs dump has; XML entities are not expanded"
+            f"cannot import {path}: it has a DOCTYPE, unlike Discogs' dumps; XML entities are not expanded"
         )
     opening = _OPENING.match(head, prolog.end())
     if not opening:
