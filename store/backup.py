@@ -1,4 +1,4 @@
-"""Backing up and restoring what cannot be rebuilt. A backup is one SQLite file, whatever the store's engine."""
+"""Backing up and restoring what cannot be rebuilt. A backup is one SQLite file, on either engine."""
 
 import sqlite3
 from collections.abc import Iterator

@@ -1,0 +1,70 @@
+"""What an item's history shows."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import httpx
+import orjson
+
+from ingester.statements import statements_of, with_value
+from wikidata.api import Json, call
+
+_REVISIONS_PER_REQUEST = 50
+_MOST_REVISIONS_READ = 500
+
+# Wikibase starts each summary with what the edit did. These kinds take no statement's value away.
+_HARMLESS = re.compile(
+    r"/\* (wbset(label|description|aliases|sitelink|reference|qualifier|claim-create)|wbcreateclaim"
+    r"|wbremove(references|qualifiers)|wblinktitles|clientsitelink|wbeditentity-(create|update-languages))"
+)
+_ONE_STATEMENT = re.compile(
+    r"/\* (wbsetclaim-update:|wbremoveclaims-remove:1\|)[^*]*\*/ \[\[Property:(P\d+)\]\]"
+)
+
+
+class HistoryTooLong(Exception):
+    """More revisions would have to be read than one edit is worth."""
+
+
+def revisions(client: httpx.Client, qid: str) -> Iterator[Json]:
+    """The newest first, each with its `revid` and `comment`."""
+    return _query(client, {"titles": qid, "rvprop": "ids|comment", "rvlimit": "max"})
+
+
+def once_held(client: httpx.Client, qid: str, property: str, value: str) -> bool:
+    """Whether an earlier revision had a value that the item now lacks."""
+    history = list(revisions(client, qid))
+    named = re.compile(rf"/\*[^*]*\*/ \[\[Property:{property}\]\]: {re.escape(value)}(, |$)")
+    if any(named.match(each.get("comment", "")) for each in history):
+        return True
+    # An undo, a rollback or an edit of the whole item does not name what it drops, so look at what it found.
+    found = [
+        str(old["revid"]) for new, old in pairwise(history) if _may_drop(new.get("comment", ""), property)
+    ]
+    if len(found) > _MOST_REVISIONS_READ:
+        raise HistoryTooLong
+    return any(with_value(statements_of(item, property), value) for item in _contents(client, found))
+
+
+def _may_drop(comment: str, property: str) -> bool:
+    one = _ONE_STATEMENT.match(comment)
+    return one[2] == property if one else not _HARMLESS.match(comment)
+
+
+def _contents(client: httpx.Client, ids: list[str]) -> Iterator[Json]:
+    for start in range(0, len(ids), _REVISIONS_PER_REQUEST):
+        wanted = "|".join(ids[start : start + _REVISIONS_PER_REQUEST])
+        for revision in _query(client, {"revids": wanted, "rvprop": "ids|content", "rvslots": "main"}):
+            if text := revision.get("slots", {}).get("main", {}).get("*"):  # An admin can hide a revision.
+                yield orjson.loads(text)
+
+
+def _query(client: httpx.Client, parameters: dict[str, str]) -> Iterator[Json]:
+    following: dict[str, str] = {}
+    while True:
+        reply = call(client, {"action": "query", "prop": "revisions", **parameters, **following})
+        for page in reply["query"].get("pages", {}).values():
+            yield from page.get("revisions", ())
+        if not (following := reply.get("continue", {})):
+            return

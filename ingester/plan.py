@@ -1,0 +1,140 @@
+"""Planned edits, and the checks that the store alone can make on them. Nothing here sends a request."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from ingester import statements
+from ingester.settings import BotSettings
+from records.catalogs import Collection, Entity, get_catalog
+from runtime.errors import CatalinkError
+from store.database import DEMO, Store
+from store.edit_log import real_edits
+from store.known_links import known_links
+from store.ledger import Action, Edit, State
+from store.models import now
+from store.pairs import as_tuples
+
+ARTIFICIAL_INTELLIGENCE, RECORD_LINKAGE = "Q11660", "Q1266546"
+
+_DAYS_BEFORE_RETRY = 30
+
+
+@dataclass(frozen=True)
+class PlannedEdit:
+    action: Action
+    qid: str
+    property: str
+    value: str
+    # The record that states the value. A link has none, unless it replaces this redirected identifier.
+    record: str | None = None
+    # An item: the heuristic of a link's reference, or the reason for a deprecation.
+    reason: str | None = None
+    score: float | None = None
+
+    def is_link(self, collection: Collection) -> bool:
+        return self.property == collection.property
+
+    def source(self, collection: Collection) -> list[tuple[str, str]]:
+        """The parts of its reference."""
+        parts = [(statements.HEURISTIC, self.reason or RECORD_LINKAGE)]
+        if self.record:
+            catalog = get_catalog(collection.catalog).item
+            parts += [(statements.STATED_IN, catalog), (collection.property, self.record)]
+        return [*parts, (statements.RETRIEVED, now().date().isoformat())]
+
+
+@dataclass
+class Plan:
+    entity: Entity
+    task: str
+    edits: list[PlannedEdit] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+def make_plan(store: Store, entity: Entity, task: str, wanted: Iterable[PlannedEdit]) -> Plan:
+    """The wanted edits that no verdict, stored link or earlier edit speaks against, in their order."""
+    refuse_demo(store)
+    plan, memory = Plan(entity, task), _Memory(store, entity)
+    for edit in wanted:
+        if objection := memory.objection_to(edit):
+            plan.left_out[objection] += 1
+        else:
+            plan.edits.append(edit)
+            memory.add(edit)
+    return plan
+
+
+def refuse_demo(store: Store) -> None:
+    if store.fact(DEMO):
+        raise CatalinkError("this store holds the demo's made-up data, which must not reach Wikidata")
+
+
+def refuse_stale(what: str, dump_date: datetime, remedy: str) -> None:
+    limit = BotSettings.load().max_dump_age_days
+    if now() - dump_date > timedelta(days=limit):
+        raise CatalinkError(
+            f"{what} came from a stale dump, of {dump_date:%Y-%m-%d} (the limit is {limit:g} days); {remedy}"
+        )
+
+
+class _Memory:
+    def __init__(self, store: Store, entity: Entity) -> None:
+        self._collection = entity.collection
+        known = known_links(store, entity)
+        self._wrong = set(as_tuples(known.wrong))
+        self._linked = set(known.taken["qid"].to_pylist())
+        self._holders: dict[str, set[str]] = defaultdict(set)
+        self._earlier: dict[tuple[str, ...], str] = {}
+        self._read_log(store)
+        for qid, tid in as_tuples(known.taken):
+            self._holders[tid].add(qid)
+
+    def objection_to(self, edit: PlannedEdit) -> str | None:
+        is_link = edit.is_link(self._collection)
+        if not statements.QID.fullmatch(edit.qid):
+            return "malformed QID"
+        # A malformed identifier is just the kind that has to be deprecated or removed.
+        if edit.action == Action.ADD and is_link and not self._collection.is_identifier(edit.value):
+            return "malformed identifier"
+        if not statements.is_well_formed(edit.property, edit.value):
+            return "malformed value"
+        if edit.action == Action.ADD and is_link and (edit.qid, edit.value) in self._wrong:
+            return "rejected by a person"
+        if earlier := self._earlier.get(_key(edit)):
+            return earlier
+        if edit.record and (edit.qid, edit.record) in self._wrong:
+            return "rests on a rejected link"
+        return self._objection_to_link(edit) if edit.action == Action.ADD and is_link else None
+
+    def add(self, edit: PlannedEdit) -> None:
+        self._earlier[_key(edit)] = "listed twice"
+        if edit.action == Action.ADD and edit.is_link(self._collection):
+            self._linked.add(edit.qid)
+            self._holders[edit.value].add(edit.qid)
+
+    def _objection_to_link(self, edit: PlannedEdit) -> str | None:
+        if self._holders.get(edit.value, set()) - {edit.qid}:
+            return "another item holds the identifier"
+        if edit.qid in self._linked and not edit.record:
+            return "the item is linked already"
+        return None
+
+    def _read_log(self, store: Store) -> None:
+        columns = Edit.action, Edit.qid, Edit.property, Edit.value, Edit.state, Edit.is_link
+        refused = (Edit.state == State.REFUSED) & (Edit.sent_at > now() - timedelta(days=_DAYS_BEFORE_RETRY))
+        query = real_edits(self._collection, *columns).where(
+            refused | Edit.state.in_([State.PENDING, State.DONE, State.UNDONE])
+        )
+        words = {"done": "made already", "undone": "made and undone", "refused": "refused by Wikidata lately"}
+        with store.session() as session:
+            for action, qid, property, value, state, is_link in session.execute(query):
+                if state != State.PENDING:
+                    self._earlier[action, qid, property, value] = words[state]
+                elif is_link and action == Action.ADD:
+                    self._holders[value].add(qid)
+
+
+def _key(edit: PlannedEdit) -> tuple[str, ...]:
+    return edit.action, edit.qid, edit.property, edit.value

@@ -1,0 +1,68 @@
+"""Plans as CSV, so that the operator can read and prune one before it is sent."""
+
+from datetime import datetime
+from pathlib import Path
+
+from ingester import statements
+from ingester.plan import Plan, PlannedEdit, make_plan, refuse_stale
+from ingester.verdicts_file import read_time
+from records.catalogs import Entity, get_entity
+from records.declared import declared
+from records.tables import Row, read_rows, write_rows
+from runtime.errors import CatalinkError
+from store.database import Store
+from store.ledger import Action
+
+COLUMNS = ("action", "qid", "property", "value", "record", "reason", "catalog", "entity", "dump_date")
+
+_ACTIONS = (Action.ADD, Action.REFERENCE, Action.DEPRECATE)
+
+
+def write_plan(plan: Plan, dump_date: datetime, path: Path) -> None:
+    origin = plan.entity.catalog, plan.entity.name, dump_date.date()
+    rows = ((e.action, e.qid, e.property, e.value, e.record, e.reason, *origin) for e in plan.edits)
+    write_rows(path, COLUMNS, rows)
+
+
+def read_plan(store: Store, path: Path) -> Plan | None:
+    """None for a plan with no rows. One bad row refuses the whole file."""
+    rows = list(read_rows(path, COLUMNS))
+    if not rows:
+        return None
+    entity = _entity(rows[0])
+    edits = [_edit(row, entity) for row in rows]
+    oldest = min(read_time(row, "dump_date") for row in rows)
+    refuse_stale(f"the plan {path}", oldest, "import the catalog and run `catalink sync` again")
+    return make_plan(store, entity, "apply", edits)
+
+
+def _entity(row: Row) -> Entity:
+    try:
+        return get_entity(row["catalog"], row["entity"])
+    except CatalinkError as error:
+        raise row.error(str(error)) from None
+
+
+def _edit(row: Row, entity: Entity) -> PlannedEdit:
+    action, property, reason = row["action"].lower(), row["property"].upper(), row["reason"].upper()
+    collection = entity.collection
+    known = {*statements.FACTS, statements.EXACT_MATCH, collection.property, *declared("identifiers")}
+    value = row["value"].upper() if property in statements.ITEMS else row["value"]
+    if _entity(row) != entity:
+        raise row.error(f"a plan is for one entity, and this one began with {entity}")
+    if action not in _ACTIONS:
+        raise row.error(f"the action {row['action']!r} is not one of {', '.join(_ACTIONS)}")
+    if property not in known or (action == Action.DEPRECATE and property != collection.property):
+        raise row.error(f"catalink does not {action} the property {row['property']!r}")
+    if not statements.is_well_formed(property, value):
+        form = "; write a date like 1952-03-11, 1952-03 or 1952" if property in statements.DATES else ""
+        raise row.error(f"{value!r} is no value for {property}{form}")
+    if reason and not statements.QID.fullmatch(reason):
+        raise row.error(f"the reason {row['reason']!r} is not a QID")
+    if action != Action.DEPRECATE and not collection.is_identifier(row["record"]):
+        raise row.error(
+            f"the record {row['record']!r} is not an identifier of {entity.catalog} {collection.name}"
+        )
+    return PlannedEdit(
+        Action(action), row["qid"].upper(), property, value, row["record"] or None, reason or None
+    )

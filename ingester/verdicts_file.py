@@ -1,0 +1,94 @@
+"""Verdicts as CSV."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ingester.statements import QID
+from records.catalogs import Collection, get_catalog
+from records.tables import Row, read_rows, write_rows
+from runtime.errors import CatalinkError
+from store.database import Store
+from store.ledger import FILE, MIXNMATCH, RIGHT, WIKIDATA, WRONG, Verdict
+from store.models import now
+from store.verdicts import add_missing_verdicts, all_verdicts
+
+COLUMNS = ("catalog", "collection", "qid", "tid", "verdict", "source", "reason", "decided_at")
+
+_WORDS = {RIGHT: RIGHT, "confirmed": RIGHT, WRONG: WRONG, "rejected": WRONG}
+_LONGEST_REASON = 1000
+
+
+def export_verdicts(store: Store, path: Path) -> int:
+    verdicts = all_verdicts(store)
+    write_rows(path, COLUMNS, ([getattr(each, name) for name in COLUMNS] for each in verdicts))
+    return len(verdicts)
+
+
+def import_verdicts(store: Store, path: Path) -> tuple[int, int]:
+    """How many were added, and how many were known. One bad row refuses the whole file."""
+    standing = {_link(each): each.verdict for each in all_verdicts(store)}
+    undated: dict[tuple[str, ...], str] = {}
+    verdicts, count = [], 0
+    for row in read_rows(path, ["catalog", "qid", "tid", "verdict"]):
+        verdict, count = _verdict(row), count + 1
+        if not row["decided_at"] and undated.setdefault(_link(verdict), verdict.verdict) != verdict.verdict:
+            raise row.error(f"an earlier line says the opposite of {verdict.qid} and {verdict.tid}")
+        if row["decided_at"] or standing.get(_link(verdict)) != verdict.verdict:
+            verdicts.append(verdict)
+    with store.session() as session:
+        added = add_missing_verdicts(session, verdicts)
+    return added, count - added
+
+
+def _link(verdict: Verdict) -> tuple[str, ...]:
+    return verdict.catalog, verdict.collection, verdict.qid, verdict.tid
+
+
+def _verdict(row: Row) -> Verdict:
+    collection, source = _collection(row), row["source"].lower()
+    if not QID.fullmatch(row["qid"].upper()):
+        raise row.error(f"{row['qid']!r} is not a QID like Q42")
+    if row["verdict"].lower() not in _WORDS:
+        raise row.error(f"the verdict {row['verdict']!r} is neither right nor wrong")
+    return Verdict(
+        catalog=collection.catalog,
+        collection=collection.name,
+        qid=row["qid"].upper(),
+        tid=row["tid"].lower() if not collection.is_identifier(row["tid"]) else row["tid"],
+        verdict=_WORDS[row["verdict"].lower()],
+        source=source if source in (WIKIDATA, MIXNMATCH) else FILE,
+        reason=row["reason"][:_LONGEST_REASON],
+        decided_at=read_time(row, "decided_at") if row["decided_at"] else now(),
+    )
+
+
+def _collection(row: Row) -> Collection:
+    try:
+        catalog = get_catalog(row["catalog"])
+    except CatalinkError as error:
+        raise row.error(str(error)) from None
+    name, tid = (row["collection"] or row["entity"]).lower(), row["tid"]
+    named = {key: entity.collection for key, entity in catalog.entities.items()} | catalog.collections
+    if name and name not in named:
+        raise row.error(
+            f"{catalog.name} has no collection {name!r}; choose from {', '.join(catalog.collections)}"
+        )
+    allowed = [named[name]] if name else catalog.collections.values()
+    fitting = [each for each in allowed if each.is_identifier(tid) or each.is_identifier(tid.lower())]
+    if not fitting:
+        raise row.error(f"{tid!r} is not an identifier of {catalog.name} {name}".rstrip())
+    if len(fitting) > 1:
+        raise row.error(f"add a column `collection`, with {' or '.join(each.name for each in fitting)}")
+    return fitting[0]
+
+
+def read_time(row: Row, column: str) -> datetime:
+    """A time with no zone is UTC."""
+    try:
+        moment = datetime.fromisoformat(row[column])
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise row.error(f"write {column} like 2027-01-31 or 2027-01-31 14:05, not {row[column]!r}") from None
+    if (moment.replace(tzinfo=None) - now()).days > 0:
+        raise row.error(f"{column} lies in the future: {row[column]}")
+    return moment.replace(tzinfo=None, microsecond=0)
