@@ -64,14 +64,18 @@ def _read(path: Path, entity: Entity) -> tuple[pa.Table, _Tally]:
         for records, tally in map_partitions(lambda block: _read_block(block, entity), blocks):
             tables.append(records)
             total.add(tally)
-    return pa.concat_tables(tables), total
+    records = pa.concat_tables(tables)
+    for key in DATE_KEYS:  # Last, so that each distinct date is read once.
+        dates = _dates(lists.whole(records[key]), total.ignored)
+        records = records.set_column(records.schema.get_field_index(key), key, dates)
+    return records, total
 
 
 def _read_block(block: bytes, entity: Entity) -> tuple[pa.Table, _Tally]:
     tally = _Tally()
     rows = read_lines(block, tally.skipped, tally.ignored)
     columns = {key: _trimmed(rows[key]) for key in (*TEXT_KEYS, *DATE_KEYS)}
-    qids = _as_qids(lists.whole(rows["qid"]))
+    qids = _as_qids(rows["qid"])
     tids = _as_identifiers(columns["tid"], entity.collection)
     valid, linked = lists.to_numpy(qids.is_valid()), lists.lengths(tids) > 0
     # Such an item is not free to be linked, and has no link to learn from.
@@ -88,7 +92,7 @@ def _read_block(block: bytes, entity: Entity) -> tuple[pa.Table, _Tally]:
     records = pa.table(
         {
             "id": qids,
-            "kind": pa.repeat(entity.kind, len(rows)),
+            "kind": pa.repeat(entity.kind, len(qids)),
             "identifiers": lists.with_tag(lists.distinct(tids), entity.collection.property),
             **_fields(columns, tally.ignored),
         }
@@ -104,8 +108,8 @@ def _fields(columns: dict[str, pa.Array], ignored: Counter[str]) -> dict[str, pa
         "names": lists.distinct(
             lists.concatenate(columns["name"], columns["birth_name"], columns["pseudonym"])
         ),
-        "born": _dates(columns["born"], ignored),
-        "died": _dates(columns["died"], ignored),
+        "born": columns["born"],
+        "died": columns["died"],
         "gender": genders_from_labels(columns["sex_or_gender"]),
         "birth_places": columns["place_of_birth"],
         "death_places": columns["place_of_death"],
@@ -118,8 +122,8 @@ def _fields(columns: dict[str, pa.Array], ignored: Counter[str]) -> dict[str, pa
     }
 
 
-def _trimmed(column: pa.ChunkedArray) -> pa.Array:
-    values = pc.utf8_trim_whitespace(lists.whole(column).flatten())
+def _trimmed(column: pa.Array) -> pa.Array:
+    values = pc.utf8_trim_whitespace(column.flatten())
     return lists.replace_values(column, pc.if_else(pc.equal(values, ""), None, values))
 
 

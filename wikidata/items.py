@@ -1,22 +1,79 @@
-"""Getting an entity's items into the store."""
+"""Getting an entity's items into the store. Cheap to import: the readers load only when they are needed."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
 
 from records.catalogs import Entity
 from runtime.errors import CatalinkError
+from runtime.files import open_dump
+from runtime.progress import note
 from store.database import Store
 from store.models import Import
 from store.parts import WIKIDATA, Part, items_of
 from store.row_models import Redirect
 
+# Every merged item that a fetch has met, with the item that it went into.
 ITEM_REDIRECTS = Part(WIKIDATA, "redirects", Redirect)
+
+# The key in an import's details that is true of what was fetched, rather than read from a file.
+LIVE = "live"
+
+_HEAD_SIZE = 1 << 20
+_TELLING_KEY = re.compile(rb'"(qid|claims|labels)"\s*:', re.IGNORECASE)
 
 
 def ensure_items(store: Store, entity: Entity) -> Import:
-    """The import of the entity's items."""
+    """The import of the entity's items, which are fetched if none are stored."""
     if stored := store.current(items_of(entity)):
         return stored
-    raise CatalinkError(f"no Wikidata items are stored for {entity}; run `importer wikidata {entity}` first")
+    try:
+        return fetch_items(store, [entity])[0]
+    except CatalinkError as error:
+        raise CatalinkError(
+            f"no Wikidata items are stored for {entity}, and fetching them failed: {error}; "
+            f"`importer wikidata {entity}` tries again, or reads a file given with --dump"
+        ) from error
 
 
 def refresh_items(store: Store, entity: Entity) -> Import:
-    """The import of the entity's items, brought up to date."""
-    return ensure_items(store, entity)
+    """The import of the entity's items, brought up to date unless they came from a file."""
+    stored = store.current(items_of(entity))
+    if stored and not is_live(stored):
+        note(f"The items of {entity} came from {stored.source}, and are not fetched anew")
+        return stored
+    return fetch_items(store, [entity])[0]
+
+
+def fetch_items(store: Store, entities: Sequence[Entity]) -> list[Import]:
+    """Read the entities' items from Wikidata, taking only what is new or has changed."""
+    from wikidata.live import open_live
+    from wikidata.storing import reading_wikidata, store_items
+
+    with reading_wikidata(store) as scratch, open_live(store.home / "cache" / "wikidata") as source:
+        return store_items(store, source, entities, scratch)
+
+
+def import_items(store: Store, entities: Sequence[Entity], path: Path) -> list[Import]:
+    """Read the entities' items from a Wikidata JSON dump, or one entity's from an item file."""
+    if _is_dump(path):
+        from wikidata.dump import import_dump
+
+        return import_dump(store, entities, path)
+    if len(entities) > 1:
+        raise CatalinkError(f"{path} is not a Wikidata JSON dump, and an item file serves one entity only")
+    from wikidata.item_file import import_item_file
+
+    return [import_item_file(store, entities[0], path)]
+
+
+def is_live(stored: Import) -> bool:
+    return bool(stored.details.get(LIVE))
+
+
+def _is_dump(path: Path) -> bool:
+    if not path.is_file():  # A pipe can be read only once, which will not do for a dump.
+        return False
+    with open_dump(path) as stream:
+        keys = {key.lower() for key in _TELLING_KEY.findall(stream.read(_HEAD_SIZE))}
+    return bool(keys) and b"qid" not in keys

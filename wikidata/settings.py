@@ -28,3 +28,9 @@ class WikidataSettings(Section):
     lag_patience: NonNegativeFloat = Field(
         3600, description="Seconds that one read waits for the lag to pass before it fails."
     )
+    keep_days: NonNegativeFloat = Field(
+        30, description="How long the subclass hierarchy and the labels of names and places are reused."
+    )
+    resume_hours: NonNegativeFloat = Field(
+        24, description="How long the query results of an interrupted fetch are reused."
+    )

@@ -1,0 +1,110 @@
+"""Finding the lines of a JSON dump that can matter, without parsing any.
+
+Each search looks for one rare byte and checks its surroundings, for a whole block at once. It may find
+a line too many, as when a property appears in a reference, but misses none.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from records.lists import Array
+from runtime.errors import CatalinkError, explained
+from runtime.files import line_blocks, open_dump
+from runtime.parallel import read_ahead
+
+_BLOCK_SIZE = 8 << 20
+_LONGEST_LINE = 64 << 20
+_CACHED_BYTES = 1 << 18  # A search is twice as fast in pieces that stay in the processor's cache.
+_MOST_DIGITS = 10
+_WRAPPING = b" \t\r\n,[]\xef\xbb\xbf"  # around an entity: the dump's list, and a byte order mark
+_OWN_ID = re.compile(rb'\{[^{\n]*?"id": ?"([A-Z]\d+)"')
+_API_REPLY = re.compile(rb'\s*\{\s*"entities"\s*:')
+
+
+class Block:
+    """Whole lines, known by their numbers within the block."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text, self._bytes = text, np.frombuffer(text, np.uint8)
+        ends = self._positions(b"\n")
+        self._starts = np.concatenate([[0], ends[ends < len(text) - 1] + 1, [len(text)]])
+
+    def line(self, number: int) -> bytes:
+        """The entity's JSON; empty for a line of the dump's own brackets."""
+        return self._text[self._starts[number] : self._starts[number + 1]].strip(_WRAPPING)
+
+    def ids(self) -> list[str | None]:
+        """Each line's entity, where that comes before anything nested, as it does in Wikidata's dumps."""
+        matches = (_OWN_ID.match(self._text, start) for start in self._starts[:-1].tolist())
+        return [match and match[1].decode() for match in matches]
+
+    def stating(self, pids: Iterable[str]) -> list[int]:
+        """The lines with a list under one of these properties, as in `"P106":[`."""
+        brackets = self._positions(b"[")
+        before = self._words(brackets - 8 - (self._at(brackets - 1) == ord(" ")))
+        keys = [f'{pid}":'.encode()[-8:] for pid in pids]
+        found = np.zeros(len(brackets), bool)
+        for size in {len(key) for key in keys}:
+            wanted = np.array([int.from_bytes(key, "little") for key in keys if len(key) == size], np.uint64)
+            found |= np.isin(before >> np.uint64(64 - 8 * size), wanted)
+        return self._lines_at(brackets[found])
+
+    def naming(self, numbers: Array) -> list[int]:
+        """The lines in which a value is one of these items, as in `"numeric-id":5`. `numbers` is sorted."""
+        dashes = self._positions(b"-")
+        starts = dashes[self._words(dashes - 3) == int.from_bytes(b'ric-id":', "little")] + 5
+        starts += self._at(starts) == ord(" ")
+        values, reading = np.zeros(len(starts), np.int64), np.ones(len(starts), bool)
+        for offset in range(_MOST_DIGITS):
+            digits = self._at(starts + offset) - np.uint8(ord("0"))
+            reading &= digits < 10
+            values = np.where(reading, values * 10 + digits, values)
+        return self._lines_at(starts[numbers.take(numbers.searchsorted(values), mode="clip") == values])
+
+    def _positions(self, char: bytes) -> Array:
+        pieces = range(0, len(self._bytes), _CACHED_BYTES)
+        return np.concatenate(
+            [np.flatnonzero(self._bytes[at : at + _CACHED_BYTES] == char[0]) + at for at in pieces]
+        )
+
+    def _at(self, positions: Array) -> Array:
+        return self._bytes.take(positions, mode="clip")
+
+    def _words(self, positions: Array) -> Array:
+        """The eight bytes from each position, as a number."""
+        text = self._text.ljust(8)
+        words: Array = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
+        return words[positions.clip(0, len(words) - 1)]
+
+    def _lines_at(self, positions: Array) -> list[int]:
+        return np.unique(self._starts.searchsorted(positions, side="right") - 1).tolist()
+
+
+def blocks_of(path: Path) -> Iterator[Block]:
+    """One pass over the dump, which another thread decompresses meanwhile."""
+    return map(Block, read_ahead(_texts(path)))
+
+
+def _texts(path: Path) -> Iterator[bytes]:
+    opening = closing = b""
+    with open_dump(path) as stream:
+        for text in line_blocks(stream, path, _BLOCK_SIZE, _LONGEST_LINE):
+            if not opening and _API_REPLY.match(text):
+                yield _reply_as_lines(text + stream.read(_LONGEST_LINE), path)
+                return
+            opening, closing = opening or text[:100].lstrip()[:1], text[-100:].rstrip()[-1:] or closing
+            yield text
+    if closing != (b"]" if opening == b"[" else b"}"):
+        raise CatalinkError(f"cannot read {path}: the file is cut off")
+
+
+def _reply_as_lines(text: bytes, path: Path) -> bytes:
+    """A saved reply of the API or of Special:EntityData is one document, not a line for each entity."""
+    with explained(
+        f"cannot read {path} as one reply of at most {_LONGEST_LINE >> 20} MB", ValueError, AttributeError
+    ):
+        return b"\n".join(map(orjson.dumps, orjson.loads(text)["entities"].values())) + b"\n"

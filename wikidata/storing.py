@@ -1,0 +1,123 @@
+"""From a source into the store: items, holdings, the hierarchy and redirects, all in one step."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from records.catalogs import Collection, Entity
+from runtime.errors import CatalinkError
+from runtime.progress import note
+from store.database import Store
+from store.derived import Columns, batch_writer
+from store.models import Import
+from store.parts import SUBCLASSES, Part, holdings_of, items_of
+from store.reading import open_columns, read_part
+from store.writing import Replacement, replacing
+from wikidata.hierarchy import updated_hierarchy
+from wikidata.items import ITEM_REDIRECTS, LIVE, is_live
+from wikidata.selection import Selection
+from wikidata.source import HOLDINGS, Source, table_of
+
+
+@contextmanager
+def reading_wikidata(store: Store) -> Iterator[Path]:
+    """One reader at a time, since all entities share the hierarchy. Yields an empty scratch folder."""
+    scratch = store.home / "scratch" / "wikidata"
+    with store.lock("wikidata", "reading Wikidata"):
+        shutil.rmtree(scratch, ignore_errors=True)  # A killed run leaves it behind.
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def store_items(store: Store, source: Source, entities: Sequence[Entity], scratch: Path) -> list[Import]:
+    """The import of each entity that has items. A part that has not changed keeps its token."""
+    selections = _not_empty(
+        [Selection(source, each, _fetched_earlier(store, each)) for each in entities], source
+    )
+    statements = cache(source.holdings)
+
+    @cache
+    def holdings(collection: Collection) -> pa.Table:
+        return _holdings_in(statements(collection.property), collection)
+
+    occupations = {qid for selection in selections for qid in selection.occupations}
+    with replacing(store) as replacement:
+        writer = _Writer(store, replacement, source, scratch)
+        imports = [
+            writer.write(items_of(each.entity), each.records(holdings), source.skipped) for each in selections
+        ]
+        for collection in dict.fromkeys(each.entity.collection for each in selections):
+            writer.write(holdings_of(collection), [holdings(collection)])
+        writer.write(SUBCLASSES, [updated_hierarchy(read_part(store, SUBCLASSES), source, occupations)])
+        if source.is_live:
+            writer.write(
+                ITEM_REDIRECTS, [_redirects(read_part(store, ITEM_REDIRECTS), source.redirects, selections)]
+            )
+    return imports
+
+
+class _Writer:
+    def __init__(self, store: Store, replacement: Replacement, source: Source, scratch: Path) -> None:
+        self._store, self._replacement, self._source, self._scratch = store, replacement, source, scratch
+
+    def write(
+        self, part: Part, batches: Iterable[pa.Table], skipped: Mapping[str, int] | None = None
+    ) -> Import:
+        """The rows go to a file first, whose hash tells whether the store has them already."""
+        path = self._scratch / f"{part.name}.arrow"
+        with batch_writer(path, part.model.arrow_schema()) as put_aside:
+            for batch in batches:
+                put_aside(batch)
+        with path.open("rb") as file:
+            details = {LIVE: self._source.is_live, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+        stored = self._store.current(part)
+        if stored and stored.details == details:
+            return stored
+        return self._replacement.write(
+            part,
+            Columns(path).batches(),
+            source=self._source.name,
+            source_date=self._source.date,
+            skipped=skipped,
+            details=details,
+        )
+
+
+def _fetched_earlier(store: Store, entity: Entity) -> list[str]:
+    stored = store.current(items_of(entity))
+    batches = open_columns(store, stored).batches(["id"]) if stored and is_live(stored) else []
+    return [qid for batch in batches for qid in batch["id"].to_pylist()]
+
+
+def _not_empty(selections: list[Selection], source: Source) -> list[Selection]:
+    """No items is a wrong file or a wrong endpoint, and must not wipe out the stored ones."""
+    empty = ", ".join(str(each.entity) for each in selections if not each.qids)
+    if not any(each.qids for each in selections):
+        reasons = "".join(f"; skipped {count:,}: {reason}" for reason, count in source.skipped.items())
+        raise CatalinkError(f"{source.name} has no items for {empty}{reasons}")
+    if empty:
+        note(f"{source.name} has no items for {empty}; what is stored for those stays")
+    return [each for each in selections if each.qids]
+
+
+def _holdings_in(statements: pa.Table, collection: Collection) -> pa.Table:
+    ours = statements.filter(pc.match_substring_regex(statements["tid"], f"^(?:{collection.pattern})$"))
+    return (
+        ours.group_by(HOLDINGS.names).aggregate([]).sort_by([(name, "ascending") for name in HOLDINGS.names])
+    )
+
+
+def _redirects(stored: pa.Table, met: Mapping[str, str], selections: list[Selection]) -> pa.Table:
+    """Each points at the last survivor of its chain. A merge that was undone is dropped."""
+    alive = {*met.values(), *(qid for selection in selections for qid in selection.qids)}
+    old = zip(stored["old_id"].to_pylist(), stored["new_id"].to_pylist(), strict=True)
+    redirects = {merged: met.get(survivor, survivor) for merged, survivor in old if merged not in alive}
+    return table_of(sorted({**redirects, **met}.items()), stored.schema)
