@@ -4,6 +4,7 @@ Each search looks for one rare byte and checks its surroundings, for a whole blo
 a line too many, as when a property appears in a reference, but misses none.
 """
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -20,7 +21,7 @@ _BLOCK_SIZE = 8 << 20
 _LONGEST_LINE = 64 << 20
 _CACHED_BYTES = 1 << 18  # A search is twice as fast in pieces that stay in the processor's cache.
 _MOST_DIGITS = 10
-_WRAPPING = b" \t\r\n,[]\xef\xbb\xbf"  # around an entity: the dump's list, and a byte order mark
+_WRAPPING = b" \t\r\n,[]" + codecs.BOM_UTF8  # what may stand around an entity on its line
 _OWN_ID = re.compile(rb'\{[^{\n]*?"id": ?"([A-Z]\d+)"')
 _API_REPLY = re.compile(rb'\s*\{\s*"entities"\s*:')
 
@@ -96,7 +97,8 @@ def _texts(path: Path) -> Iterator[bytes]:
             if not opening and _API_REPLY.match(text):
                 yield _reply_as_lines(text + stream.read(_LONGEST_LINE), path)
                 return
-            opening, closing = opening or text[:100].lstrip()[:1], text[-100:].rstrip()[-1:] or closing
+            opening = opening or text.removeprefix(codecs.BOM_UTF8).lstrip()[:1]
+            closing = text[-100:].rstrip()[-1:] or closing
             yield text
     if closing != (b"]" if opening == b"[" else b"}"):
         raise CatalinkError(f"cannot read {path}: the file is cut off")

@@ -20,8 +20,12 @@ def updated_hierarchy(stored: pa.Table, source: Source, occupations: Iterable[st
     """The stored edges, with those that the source has just given in place of their older versions."""
     roots = {root for entity in all_entities() for roots in selectors_of(entity).values() for root in roots}
     below, above = _walk(roots, source.children), _walk(occupations, source.parents)
-    old = zip(stored["child"].to_pylist(), stored["parent"].to_pylist(), strict=True)
-    edges = {(child, parent) for child, parent in old if parent not in below and child not in above}
+    old = set(zip(stored["child"].to_pylist(), stored["parent"].to_pylist(), strict=True))
+    if source.is_live:
+        edges = {(child, parent) for child, parent in old if parent not in below and child not in above}
+    else:  # A file may be an extract, which says nothing of the classes that it lacks.
+        stated = source.parents([child for child, _ in old])
+        edges = {(child, parent) for child, parent in old if parent in stated.get(child, [parent])}
     edges |= {(child, parent) for parent, children in below.items() for child in children}
     edges |= {(child, parent) for child, parents in above.items() for parent in parents}
     return table_of(sorted(edges), stored.schema)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def import_item_file(store: Store, entity: Entity, path: Path) -> Import:
 def _read(path: Path, entity: Entity) -> tuple[pa.Table, _Tally]:
     tables, total = [schema.RECORD.empty_table()], _Tally()
     with open_dump(path) as stream:
-        blocks = line_blocks(stream, path, _BLOCK_SIZE, _LONGEST_LINE)
+        blocks = _whole_lines(line_blocks(stream, path, _BLOCK_SIZE, _LONGEST_LINE), path)
         for records, tally in map_partitions(lambda block: _read_block(block, entity), blocks):
             tables.append(records)
             total.add(tally)
@@ -69,6 +70,15 @@ def _read(path: Path, entity: Entity) -> tuple[pa.Table, _Tally]:
         dates = _dates(lists.whole(records[key]), total.ignored)
         records = records.set_column(records.schema.get_field_index(key), key, dates)
     return records, total
+
+
+def _whole_lines(blocks: Iterable[bytes], path: Path) -> Iterator[bytes]:
+    """A plain file has no end mark, but one that stops inside an object was cut off."""
+    for block in blocks:
+        last_line = block[block.rfind(b"\n") + 1 :].strip()
+        if last_line.startswith(b"{") and not last_line.endswith((b"}", b"},", b"}]")):
+            raise CatalinkError(f"cannot read {path}: the file is cut off")
+        yield block
 
 
 def _read_block(block: bytes, entity: Entity) -> tuple[pa.Table, _Tally]:
@@ -164,11 +174,15 @@ def _refuse_if_unusable(path: Path, entity: Entity, records: pa.Table, tally: _T
             f"{path} is not an item file for {entity}: most of its tids, such as {tally.foreign[0][:60]!r}, "
             f"are not identifiers of {entity.catalog} {entity.collection.name}"
         )
+    reasons = ", ".join(f"{reason}: {count:,}" for reason, count in tally.skipped.most_common(3))
     if not np.any(lists.lengths(records["names"])):
-        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in tally.skipped.most_common(3))
         raise CatalinkError(
             f'{path} holds no usable item: each line must be like {{"qid": "Q42", "name": ["Douglas Adams"]}}'
-            + (f"; skipped: {reasons}" if reasons else "")
+            + (f" ({reasons})" if reasons else "")
+        )
+    if (bad := tally.skipped.total()) > len(records):
+        raise CatalinkError(
+            f"cannot import {path}: {bad:,} of {bad + len(records):,} rows are bad ({reasons})"
         )
 
 

@@ -22,7 +22,10 @@ from store.writing import Replacement, replacing
 from wikidata.hierarchy import updated_hierarchy
 from wikidata.items import ITEM_REDIRECTS, LIVE, is_live
 from wikidata.selection import Selection
-from wikidata.source import HOLDINGS, Source, table_of
+from wikidata.source import Source, table_of
+
+# From one whole dump to the next, far fewer than this share of holders are deleted or merged.
+_MOST_LOST_HOLDINGS = 0.05
 
 
 @contextmanager
@@ -55,7 +58,10 @@ def store_items(store: Store, source: Source, entities: Sequence[Entity], scratc
             writer.write(items_of(each.entity), each.records(holdings), source.skipped) for each in selections
         ]
         for collection in dict.fromkeys(each.entity.collection for each in selections):
-            writer.write(holdings_of(collection), [holdings(collection)])
+            part, held = holdings_of(collection), holdings(collection)
+            writer.write(
+                part, [held if source.is_live else _with_those_left_out(held, read_part(store, part), source)]
+            )
         writer.write(SUBCLASSES, [updated_hierarchy(read_part(store, SUBCLASSES), source, occupations)])
         if source.is_live:
             writer.write(
@@ -109,10 +115,23 @@ def _not_empty(selections: list[Selection], source: Source) -> list[Selection]:
 
 
 def _holdings_in(statements: pa.Table, collection: Collection) -> pa.Table:
-    ours = statements.filter(pc.match_substring_regex(statements["tid"], f"^(?:{collection.pattern})$"))
-    return (
-        ours.group_by(HOLDINGS.names).aggregate([]).sort_by([(name, "ascending") for name in HOLDINGS.names])
+    return _ordered(
+        statements.filter(pc.match_substring_regex(statements["tid"], f"^(?:{collection.pattern})$"))
     )
+
+
+def _with_those_left_out(held: pa.Table, stored: pa.Table, source: Source) -> pa.Table:
+    """An extract of the dump must not free the identifiers of all the items that it lacks."""
+    left_out = stored.filter(pc.invert(pc.is_in(stored["qid"], pc.unique(held["qid"]))))
+    if len(left_out) <= _MOST_LOST_HOLDINGS * len(stored):
+        return held
+    note(f"{source.name} seems to be an extract: {len(left_out):,} identifiers of other items stay taken")
+    return _ordered(pa.concat_tables([held, left_out]))
+
+
+def _ordered(holdings: pa.Table) -> pa.Table:
+    names = holdings.column_names
+    return holdings.group_by(names).aggregate([]).sort_by([(name, "ascending") for name in names])
 
 
 def _redirects(stored: pa.Table, met: Mapping[str, str], selections: list[Selection]) -> pa.Table:
