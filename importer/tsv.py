@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import reduce
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -54,6 +55,8 @@ def parse_rows(
             strings_can_be_null=True,
         ),
     )
+    if rows[0].null_count:  # A spreadsheet saves an empty row as tabs alone.
+        rows = rows.filter(reduce(pc.or_, (column.is_valid() for column in rows.columns)))
     for name in numbers:
         rows = _with_numbers(rows, name, skipped)
     return rows

@@ -10,7 +10,7 @@ import httpx
 import tenacity
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from runtime.errors import CatalinkError, cause_of
+from runtime.errors import CatalinkError, cause_of, explained
 from runtime.progress import note
 from runtime.settings import General, Section, settings_file
 
@@ -84,13 +84,13 @@ def retrying(what: str, attempt: Callable[[], Result]) -> Result:
             note(f"{what}: waiting {asked:.0f} s, as the server asks")
         return asked
 
+    # A bad address or a loop of redirects would only fail again.
+    lasting = (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects)
     passing = (TryAgain, httpx.RequestError)
     stop = tenacity.stop_after_attempt(settings.attempts)
-    policy = tenacity.Retrying(
-        retry=tenacity.retry_if_exception_type(passing), wait=pause, stop=stop, reraise=True
-    )
+    policy = tenacity.Retrying(retry=tenacity.retry_if_exception_type(passing), wait=pause, stop=stop, reraise=True)
     try:
-        return policy(attempt)
+        return policy(explained(what, *lasting)(attempt))
     except passing as error:
         raise CatalinkError(f"{what}: {cause_of(error)}, after {settings.attempts} attempts") from error
 

@@ -13,11 +13,7 @@ from runtime.errors import CatalinkError, explained
 
 
 def workspace() -> Path:
-    return (
-        Path(os.environ.get("CATALINK_HOME") or platformdirs.user_data_dir("catalink"))
-        .expanduser()
-        .absolute()
-    )
+    return Path(os.environ.get("CATALINK_HOME") or platformdirs.user_data_dir("catalink")).expanduser().absolute()
 
 
 def settings_file() -> Path:
@@ -42,9 +38,7 @@ class Section(BaseSettings):
             problem = error.errors()[0]
             key = str(problem["loc"][0])
             reason = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-            raise CatalinkError(
-                f"bad setting {key} ({prefix}{key.upper()} or {settings_file()}): {reason}"
-            ) from None
+            raise CatalinkError(f"bad setting {key} ({prefix}{key.upper()} or {settings_file()}): {reason}") from None
 
     @classmethod
     def settings_customise_sources(
@@ -72,5 +66,7 @@ def _read_table(name: str) -> dict[str, Any]:
     with explained(f"cannot read {path}", OSError, ValueError):
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     if name:
-        return document.get(name, {})
+        if not isinstance(table := document.get(name, {}), dict):
+            raise CatalinkError(f"cannot read {path}: {name} must be a table, with its keys under [{name}]")
+        return table
     return {key: value for key, value in document.items() if not isinstance(value, dict)}

@@ -4,6 +4,7 @@ A table's comment holds its import's token, so the rename alone decides which im
 """
 
 import hashlib
+import inspect
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,9 +12,11 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.csv
+import pymysql
 from sqlalchemy import URL, Connection, NullPool, create_engine, delete, func, select, text
 from sqlalchemy.orm import Session
 
+from runtime.errors import CatalinkError
 from store.models import Import
 from store.parts import Part
 from store.sql_layout import indexes_for, table_for
@@ -21,11 +24,15 @@ from store.sql_layout import indexes_for, table_for
 _CSV_OPTIONS = pyarrow.csv.WriteOptions(include_header=False, null_string="NULL")
 # The server's default of 8 hours would end a connection that holds a lock through a long dump.
 _IDLE_SECONDS = 30 * 24 * 3600
+# SQLAlchemy translates these for the driver.
+_SSL_OPTIONS = {"ssl_capath", "ssl_cipher", "ssl_check_hostname"}
 
 
 class MariaDbBackend:
     def __init__(self, url: URL) -> None:
         url = url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
+        if unknown := url.query.keys() - inspect.signature(pymysql.Connection).parameters.keys() - _SSL_OPTIONS:
+            raise CatalinkError(f"CATALINK_DB has an option that PyMySQL does not know: {min(unknown)}")
         arguments = {"local_infile": True, "init_command": f"SET wait_timeout = {_IDLE_SECONDS}"}
         self.engine = create_engine(url, poolclass=NullPool, connect_args=arguments)
         self._quote = self.engine.dialect.identifier_preparer.quote_identifier
@@ -63,9 +70,7 @@ class MariaDbBackend:
         # With LOCAL, the server turns a row that it cannot take whole into a warning.
         warning = connection.execute(text("SHOW WARNINGS LIMIT 1")).first()
         if warning or loaded != len(rows):
-            raise OSError(
-                f"MariaDB took {loaded} of {len(rows)} rows: {warning[2] if warning else 'no reason given'}"
-            )
+            raise OSError(f"MariaDB took {loaded} of {len(rows)} rows: {warning[2] if warning else 'no reason given'}")
         connection.commit()
 
     def publish(self, imports: Sequence[Import]) -> None:
@@ -80,10 +85,13 @@ class MariaDbBackend:
             session.execute(text(f"RENAME TABLE {renames}"))
 
     def current(self) -> list[Import]:
-        with Session(self.engine) as session:
-            tokens = _comments(session.connection())
-            imports = session.scalars(select(Import))
-            return [each for each in imports if tokens.get(f"{each.catalog}_{each.part}") == each.token]
+        while True:
+            with Session(self.engine) as session:
+                tokens = _comments(session.connection())
+                imports = list(session.scalars(select(Import)))
+                # A rename between the two queries would make its part look as if it were never imported.
+                if tokens == _comments(session.connection()):
+                    return [each for each in imports if tokens.get(f"{each.catalog}_{each.part}") == each.token]
 
     def sweep(self, part: Part) -> None:
         with self.engine.begin() as connection:

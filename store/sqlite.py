@@ -83,10 +83,14 @@ class SqliteBackend:
 
     @contextmanager
     def connect(self, part: Part, token: str) -> Iterator[Connection]:
-        location = f"{self._path(part, token).as_uri()}?mode=ro"
-        engine = create_engine(
-            "sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(location, uri=True)
-        )
+        path = self._path(part, token)
+        if not path.exists():
+            raise OSError(
+                f"{path.name} is gone: if it was imported again meanwhile, run the command again; "
+                "if it was deleted, import it again"
+            )
+        location = f"{path.as_uri()}?mode=ro"
+        engine = create_engine("sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(location, uri=True))
         with engine.connect() as connection:
             yield connection
 

@@ -19,14 +19,12 @@ ARTISTS = get_catalog("discogs").collections["artists"]
 _SINGLE = ("id", "name", "realname", "profile")
 _LISTED = ("namevariations", "aliases", "urls")
 _LINKED = ("members", "groups")
-_ELEMENTS = pa.schema(
-    [*((name, pa.string()) for name in _SINGLE), *((name, TEXTS) for name in _LISTED + _LINKED)]
-)
+_ELEMENTS = pa.schema([*((name, pa.string()) for name in _SINGLE), *((name, TEXTS) for name in _LISTED + _LINKED)])
 
 
 def artist_records(elements: list[Element], skipped: Counter[str]) -> pa.Table:
     rows = pa.Table.from_struct_array(pa.array(map(_children, elements), pa.struct(_ELEMENTS)))
-    rows = keep_identified(rows, "id", ARTISTS, skipped)
+    rows = keep_identified(rows.set_column(0, "id", texts.trimmed(rows["id"])), "id", ARTISTS, skipped)
     name, profile = texts.trimmed(rows["name"]), texts.trimmed(texts.without_markup(rows["profile"]))
     is_placeholder = pc.or_(texts.are_placeholder_names(name), texts.say_do_not_use(profile))
     related = lists.concatenate(rows["members"], rows["groups"])
@@ -38,9 +36,7 @@ def artist_records(elements: list[Element], skipped: Counter[str]) -> pa.Table:
             "urls": lists.distinct(texts.trimmed_lists(rows["urls"])),
             "descriptions": lists.singletons(profile),
             "related": lists.distinct(lists.keep(related, are_identifiers(related.flatten(), ARTISTS))),
-            "extras": listed_values(
-                tag(NAMESAKE, texts.namesake_numbers(name)), placeholder_tags(is_placeholder)
-            ),
+            "extras": listed_values(tag(NAMESAKE, texts.namesake_numbers(name)), placeholder_tags(is_placeholder)),
         }
     )
 

@@ -28,7 +28,7 @@ def master_records(elements: list[Element], skipped: Counter[str]) -> tuple[pa.T
     """The records, and their credits."""
     rows = pa.Table.from_struct_array(pa.array(map(_children, elements), pa.struct(_ELEMENTS)))
     rows = keep_identified(rows, "id", MASTERS, skipped)
-    dated = pc.match_substring_regex(rows["year"], r"^\d{1,4}$").fill_null(True)
+    dated = pc.match_substring_regex(rows["year"], r"^\s*\d{0,4}\s*$").fill_null(True)
     rows = keep_rows(rows, dated, "year is not a number", skipped)
     names = lists.whole(rows["artist_names"]).flatten()
     # "Various" is credited on hundreds of thousands of masters, which have nothing in common.
@@ -38,7 +38,7 @@ def master_records(elements: list[Element], skipped: Counter[str]) -> tuple[pa.T
         "id": rows["id"],
         "kind": pa.repeat("work", len(rows)),
         "names": lists.singletons(texts.trimmed(rows["title"])),
-        "born": dates.from_columns(rows["year"].cast(pa.int32())),
+        "born": dates.from_columns(texts.trimmed(rows["year"]).cast(pa.int32())),
         "genres": lists.distinct(texts.trimmed_lists(lists.concatenate(rows["genres"], rows["styles"]))),
         "descriptions": lists.distinct(lists.replace_values(rows["artist_names"], performers)),
     }

@@ -20,6 +20,7 @@ Element = etree._Element
 
 _BLOCK_SIZE = 1 << 20  # Its tree takes about ten times as much.
 _PROLOG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?P<declaration><\?xml[^>]*>)?(?:\s|<!--.*?-->)*", re.DOTALL)
+_COMMENT = re.compile(rb"<!--[^<>]*-->")
 _OPENING = re.compile(rb"<(?P<tag>artist|master)(?:(?P<root>s(?:\s[^>]*)?/?>)|[\s>])")
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
 _CONTROL_REFERENCE = re.compile(rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[0-9a-f]));", re.I)
@@ -49,7 +50,8 @@ def layout_of(path: Path) -> Layout:
     if not opening:
         raise CatalinkError(f"cannot import {path}: it is not Discogs' dump of <artists> or of <masters>")
     start = opening.end() if opening["root"] else opening.start()
-    return Layout(opening["tag"].decode(), prolog["declaration"] or b"", bool(opening["root"]), start)
+    has_root = bool(opening["root"]) and not opening["root"].endswith(b"/>")
+    return Layout(opening["tag"].decode(), prolog["declaration"] or b"", has_root, start)
 
 
 def record_blocks(path: Path, layout: Layout) -> Iterator[bytes]:
@@ -59,14 +61,15 @@ def record_blocks(path: Path, layout: Layout) -> Iterator[bytes]:
         while chunk := stream.read(_BLOCK_SIZE):
             records, end, rest = (rest + chunk).rpartition(layout.record_end)
             if len(rest) > LONGEST_RECORD:
-                raise CatalinkError(
-                    f"cannot read {path}: a record is over the limit of {LONGEST_RECORD >> 20} MB"
-                )
+                raise CatalinkError(f"cannot read {path}: a record is over the limit of {LONGEST_RECORD >> 20} MB")
             if end:
                 yield records + end
-    if rest.strip() != (f"</{layout.tag}s>".encode() if layout.has_root else b""):
-        last = f"</{layout.tag}s>" if layout.has_root else f"</{layout.tag}>"
-        raise CatalinkError(f"cannot read {path}: the file is cut off (it does not end in {last})")
+    last, root_end, after = rest.rpartition(f"</{layout.tag}s>".encode())
+    if (layout.has_root and not root_end) or _COMMENT.sub(b"", after).strip():
+        ending = f"</{layout.tag}s>" if layout.has_root else f"</{layout.tag}>"
+        raise CatalinkError(f"cannot read {path}: the file is cut off (it does not end in {ending})")
+    if last.strip():  # A last record that is never closed, to be counted.
+        yield last
 
 
 def parse_records(block: bytes, layout: Layout, skipped: Counter[str]) -> list[Element]:

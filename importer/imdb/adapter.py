@@ -26,7 +26,7 @@ def read(path: Path, scratch: Path) -> Iterator[Supply]:
 
 def _layout(path: Path) -> tuple[Dataset, list[str]]:
     """The dataset, and its columns in the order of this file."""
-    first_line = head_of(path).lstrip().partition(b"\n")[0].decode("utf-8-sig", "replace")
+    first_line = head_of(path).decode("utf-8-sig", "replace").lstrip().partition("\n")[0]
     header = [name.strip().lower() for name in first_line.split("\t")]
     for dataset in DATASETS:
         known = {name.lower(): name for name in dataset.columns}
@@ -50,7 +50,6 @@ def _batches(path: Path, dataset: Dataset, columns: list[str], skipped: Counter[
         return dataset.convert(parse_rows(block, columns, dataset.texts, dataset.numbers, bad), bad)
 
     with open_dump(path) as stream:
-        while stream.readline().isspace():  # This reads the header too.
-            pass
+        next(line for line in stream if line.decode("utf-8-sig", "replace").strip())  # The header.
         blocks = row_blocks(stream, path, len(columns), sealed=is_compressed(path))
         yield from convert_blocks(convert, blocks, skipped)

@@ -19,9 +19,7 @@ def check_export(path: Path) -> None:
         if not any((_tables_folder(path) / name).is_file() for name in ("artist", "release_group")):
             raise CatalinkError(f"cannot import {path}: the folder holds no mbdump/artist")
     elif not head_of(path).startswith(_TAR_MAGIC, _TAR_MAGIC_OFFSET):
-        raise CatalinkError(
-            f"cannot import {path}: it is neither MusicBrainz's mbdump.tar.bz2 nor its unpacked folder"
-        )
+        raise CatalinkError(f"cannot import {path}: it is neither MusicBrainz's mbdump.tar.bz2 nor its unpacked folder")
 
 
 def export_files(path: Path, wanted: set[str]) -> Iterator[tuple[str, BinaryIO]]:

@@ -83,9 +83,7 @@ class Urls:
         return lists.distinct(self._texts.first_of_each(self._numbers.all(owners)))
 
 
-def redirects(
-    tables: Tables, table: str, collection: Collection, skipped: Counter[str]
-) -> Iterator[pa.Table]:
+def redirects(tables: Tables, table: str, collection: Collection, skipped: Counter[str]) -> Iterator[pa.Table]:
     gids = gids_of(tables, table, collection)
     for rows in tables.batches(f"{table}_gid_redirect"):
         pairs = pa.table({"old_id": rows["gid"], "new_id": gids.first(rows["new_id"])})

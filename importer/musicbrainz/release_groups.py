@@ -68,9 +68,7 @@ def _credited(tables: Tables, column: str) -> Lookup:
 def _release_dates(tables: Tables) -> Lookup:
     """Each release group's dates as YYYYMMDD, the earliest first."""
     events = pa.concat_tables(map(tables.read, ("release_country", "release_unknown_country")))
-    year, month, day = (
-        lists.to_numpy(events[name].fill_null(0)).astype(int) for name in ("year", "month", "day")
-    )
+    year, month, day = (lists.to_numpy(events[name].fill_null(0)).astype(int) for name in ("year", "month", "day"))
     month[(month < 1) | (month > 12)] = day[(day < 1) | (day > 31)] = _UNKNOWN
     groups = lookup(tables, "release", "id", "release_group").first(events["release"])
     dated = pa.table({"group": groups, "date": year * 10_000 + month * 100 + day}).filter(year > 0)

@@ -120,7 +120,8 @@ class Tables:
     def _put_aside(self, name: str, stream: BinaryIO) -> None:
         source, layout, skipped = f"{self._export} (table {name})", _LAYOUTS[name], self.skipped[name]
         blocks = row_blocks(stream, source, layout.width, sealed=self._export.is_file())
-        first = next(blocks, b"")
+        if not (first := next(blocks, None)):
+            return
         layout = _checked(layout, first, source, open_ended=name == _OPEN_ENDED)
         count = 0
         with batch_writer(self._scratch / name, layout.schema) as write:

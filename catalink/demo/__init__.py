@@ -1,0 +1,1 @@
+"""The demo: a made-up world, its dumps and item files, and the real commands run on them."""

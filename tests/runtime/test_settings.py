@@ -1,0 +1,41 @@
+import pytest
+
+from runtime.errors import CatalinkError
+from runtime.http import HttpSettings
+from runtime.settings import General, settings_file
+
+
+@pytest.fixture
+def save(home):
+    home.mkdir()
+    return lambda text: settings_file().write_text(text, encoding="utf-8")
+
+
+def test_the_environment_wins_over_the_file_and_that_over_the_default(save, monkeypatch):
+    save('\ufeffcontact = "me"\r\n[http]\r\nattempts = 2\r\ntimeout = 5\r\n')
+    monkeypatch.setenv("CATALINK_HTTP_ATTEMPTS", "3")
+    monkeypatch.setenv("CATALINK_HTTP_TIMEOUT", "")
+    http = HttpSettings.load()
+    assert (http.attempts, http.timeout, http.first_wait, General.load().contact) == (3, 5, 2, "me")
+
+
+def test_variables_of_other_programs_are_not_settings(monkeypatch):
+    monkeypatch.setenv("DB", "mysql://other")
+    assert General.load().db is None
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[http]\natempts = 2", "atempts .* no such setting"),
+        ('[http]\nattempts = "hunter2"', "CATALINK_HTTP_ATTEMPTS"),
+        ("[http\n", "cannot read .*catalink.toml"),
+        ("http = 2", r"\[http\]"),
+        ("[[http]]\nattempts = 2", r"\[http\]"),
+    ],
+)
+def test_a_bad_setting_is_named_without_its_value(save, text, cause):
+    save(text)
+    with pytest.raises(CatalinkError, match=cause) as caught:
+        HttpSettings.load()
+    assert "hunter2" not in str(caught.value)
