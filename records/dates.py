@@ -12,9 +12,7 @@ from records import lists
 
 DAY, MONTH, YEAR, DECADE, CENTURY = 11, 10, 9, 8, 7  # Wikidata's codes
 
-PARSED = pa.struct(
-    [("first_year", pa.int16()), ("last_year", pa.int16()), ("month", pa.int8()), ("day", pa.int8())]
-)
+PARSED = pa.struct([("first_year", pa.int16()), ("last_year", pa.int16()), ("month", pa.int8()), ("day", pa.int8())])
 _PATTERN = r"^(?P<sign>-?)(?P<year>\d\d[\dX][\dX])(?:-(?P<month>\d\d)(?:-(?P<day>\d\d))?)?$"
 
 
@@ -42,9 +40,7 @@ def from_columns(years: pa.Array, months: pa.Array | None = None, days: pa.Array
             numbers = lists.to_numpy(column.fill_null(0)).astype(np.int64)
             packed += scale * (numbers if column is years else numbers.clip(0, 99))
     encoded = pc.dictionary_encode(pa.array(packed, mask=packed == 0))
-    texts = [
-        format_date(key // 10_000, key // 100 % 100, key % 100) for key in encoded.dictionary.to_pylist()
-    ]
+    texts = [format_date(key // 10_000, key // 100 % 100, key % 100) for key in encoded.dictionary.to_pylist()]
     return lists.singletons(pa.array(texts, pa.string()).take(encoded.indices))
 
 

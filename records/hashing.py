@@ -28,9 +28,7 @@ def text_bytes(texts: pa.Array) -> tuple[Array, Array]:
         return np.zeros(0, np.uint8), np.zeros(1, np.int64)
     _, offset_buffer, data = texts.buffers()
     offsets = np.frombuffer(offset_buffer, np.int32)[texts.offset : texts.offset + len(texts) + 1]
-    return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets.astype(np.int64) - offsets[
-        0
-    ]
+    return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets.astype(np.int64) - offsets[0]
 
 
 def hash_texts(texts: pa.Array) -> Array:
@@ -44,8 +42,6 @@ def hash_texts(texts: pa.Array) -> Array:
         if not len(longer):
             break
         left = sizes[longer] - done
-        hashes[longer] = mix(
-            hashes[longer] ^ (word_at[starts[longer] + done] & _LOW_BYTES[np.minimum(left, 8)])
-        )
+        hashes[longer] = mix(hashes[longer] ^ (word_at[starts[longer] + done] & _LOW_BYTES[np.minimum(left, 8)]))
         longer = longer[left > 8]
     return hashes

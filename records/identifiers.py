@@ -20,9 +20,7 @@ def from_urls(urls: pa.Array) -> pa.Array:
     """The identifier that each URL stands for, or null. One that breaks its property's format is null too."""
     urls = decoded(urls)
     address, redirect = pc.extract_regex(urls, _ADDRESS), pc.extract_regex(urls, _REDIRECTOR)
-    found = pc.binary_join_element_wise(
-        "P", pc.struct_field(redirect, 0), ":", pc.struct_field(redirect, 1), ""
-    )
+    found = pc.binary_join_element_wise("P", pc.struct_field(redirect, 0), ":", pc.struct_field(redirect, 1), "")
     hosts, paths = pc.dictionary_encode(pc.struct_field(address, 0)), pc.struct_field(address, 1)
     for prop, rule in declared("identifiers").items():
         pattern = rf"(?i)(?:^|\.)(?:{'|'.join(map(re.escape, rule['hosts']))})$"
@@ -35,15 +33,13 @@ def from_urls(urls: pa.Array) -> pa.Array:
 
 
 def cleaned(identifiers: pa.Array) -> pa.Array:
-    """One spelling for each identifier, or null if it is malformed. Undeclared properties pass as they are."""
+    """One spelling for each identifier, or null if it is malformed. Undeclared properties pass."""
     identifiers = lists.whole(identifiers)
     for prop, rule in declared("identifiers").items():
         ours = pc.starts_with(identifiers, f"{prop}:").fill_null(False)
         if pc.any(ours).as_py():
             values = _cleaned_values(pc.utf8_slice_codeunits(identifiers.filter(ours), len(prop) + 1), rule)
-            identifiers = pc.replace_with_mask(
-                identifiers, ours, pc.binary_join_element_wise(prop, values, ":")
-            )
+            identifiers = pc.replace_with_mask(identifiers, ours, pc.binary_join_element_wise(prop, values, ":"))
     return identifiers
 
 

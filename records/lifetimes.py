@@ -1,4 +1,4 @@
-"""When a record began and ended: its stated dates if they are possible, or else the years in its description."""
+"""When a record began and ended: its stated dates, or else the years in its description, if possible ones."""
 
 from dataclasses import dataclass
 from datetime import date

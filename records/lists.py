@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 Array: TypeAlias = npt.NDArray[Any]
+Kernel: TypeAlias = Callable[[pa.Array], pa.Array]
 
 
 def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -79,6 +80,10 @@ def replace_values(column: pa.Array, values: pa.Array) -> pa.Array:
     return group(whole(values).drop_null(), owners, len(column))
 
 
+def map_values(function: Kernel, column: pa.Array) -> pa.Array:
+    return replace_values(column, function(whole(column).flatten()))
+
+
 def keep(column: pa.Array, wanted: pa.Array | Array) -> pa.Array:
     """The same rows with only the values for which the flat mask is true."""
     values, owners = flatten(column)
@@ -96,11 +101,15 @@ def distinct(column: pa.Array) -> pa.Array:
     """Each row without its repeats, in the order of first appearance."""
     if not np.any(lengths(column) > 1):
         return whole(column)
-    values, owners = flatten(column)
+    return keep(column, first_appearances(*flatten(column)))
+
+
+def first_appearances(values: pa.Array, owners: Array) -> Array:
+    """Which values are the first of their kind in their row."""
     codes = to_numpy(pc.dictionary_encode(values).indices)
     first = np.zeros(len(values), bool)
     first[np.unique(owners << 32 | codes, return_index=True)[1]] = True
-    return keep(column, first)
+    return first
 
 
 def firsts(column: pa.Array) -> pa.Array:
@@ -119,7 +128,7 @@ def with_tag(column: pa.Array, tag: str) -> pa.Array:
     return replace_values(column, pc.binary_join_element_wise(tag, whole(column).flatten(), ":"))
 
 
-def on_distinct(function: Callable[[pa.Array], pa.Array], values: pa.Array) -> pa.Array:
+def on_distinct(function: Kernel, values: pa.Array) -> pa.Array:
     """`function(values)`, computed once for each distinct value."""
     encoded = pc.dictionary_encode(whole(values))
     return function(encoded.dictionary).take(encoded.indices)
@@ -150,3 +159,9 @@ def cross(left_sizes: Array, right_sizes: Array) -> tuple[Array, Array, Array]:
     partners = np.repeat(right_sizes, left_sizes)
     right_starts = np.repeat(offsets_of(right_sizes)[:-1], left_sizes)
     return owners_of(partners), ranges(right_starts, partners), left_sizes.astype(np.int64) * right_sizes
+
+
+def best_of_rows(values: Array, sizes: Array) -> Array:
+    """The flat position of each row's largest value, the first in a tie. No row may be empty."""
+    at_top = np.flatnonzero(values == np.repeat(reduce_rows(np.maximum, values, sizes, 0), sizes))
+    return at_top[at_top.searchsorted(offsets_of(sizes)[:-1])]

@@ -41,14 +41,20 @@ class Tokens:
         encoded = pc.dictionary_encode(lists.whole(token_lists).flatten())
         return cls(encoded.dictionary, lists.to_numpy(encoded.indices), lists.lengths(token_lists))
 
+    @classmethod
+    def of_folded(cls, folded: pa.Array) -> "Tokens":
+        return cls.of(pc.split_pattern(folded, " "))
+
     @cached_property
     def owners(self) -> Array:
         return lists.owners_of(self.sizes)
 
     def keep(self, mask: Array) -> "Tokens":
-        return Tokens(
-            self.vocabulary, self.codes[mask], np.bincount(self.owners[mask], minlength=len(self.sizes))
-        )
+        return Tokens(self.vocabulary, self.codes[mask], np.bincount(self.owners[mask], minlength=len(self.sizes)))
+
+    def take(self, texts: Array) -> "Tokens":
+        sizes = self.sizes[texts]
+        return Tokens(self.vocabulary, self.codes[lists.ranges(lists.offsets_of(self.sizes)[texts], sizes)], sizes)
 
     def are_in(self, words: list[str]) -> Array:
         return lists.to_numpy(pc.is_in(self.vocabulary, pa.array(words, pa.string())))[self.codes]
@@ -109,11 +115,16 @@ def fold(names: pa.Array) -> pa.Array:
 
 def without_qualifier(names: pa.Array) -> pa.Array:
     """ "Cream (2)" and "Cream (band)" become "Cream"."""
-    return pc.replace_substring_regex(names, _QUALIFIER, r"\1")
+    names = lists.whole(names)
+    qualified = pc.or_(pc.ends_with(names, ")"), pc.ends_with(names, "）"))
+    if not pc.any(qualified).as_py():
+        return names
+    bare = pc.replace_substring_regex(names.filter(qualified), _QUALIFIER, r"\1")
+    return pc.replace_with_mask(names, qualified, bare)
 
 
 def as_written(names: pa.Array) -> pa.Array:
-    """Without case, spacing or invisible marks, but in its own script: 王伟 and 王薇 fold alike, yet differ here."""
+    """Without case, spacing or invisible marks. 王伟 and 王薇 fold alike, but differ here."""
     composed = lists.map_where(_composed, names, pc.invert(pc.string_is_ascii(names)))
     return pc.replace_substring_regex(pc.utf8_lower(composed), _INVISIBLE, "")
 
@@ -138,6 +149,4 @@ def _fold_words(words: pa.Array) -> pa.Array:
 
 def texts_from(data: Array, offsets: Array) -> pa.Array:
     """The reverse of `text_bytes`."""
-    return pa.StringArray.from_buffers(
-        len(offsets) - 1, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)
-    )
+    return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data))

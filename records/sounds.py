@@ -10,8 +10,8 @@ from records.names import texts_from
 
 # In this order, so that the longer spellings go first.
 _SPELLINGS = [
-    ("sch", "s"), ("tch", "s"), ("chr", "kr"), ("ch", "s"), ("dzh", "k"), ("dj", "k"), ("dg", "k"), ("zh", "k"),
-    ("ph", "f"), ("ts", "s"), ("tz", "s"), ("ce", "s"), ("ci", "s"), ("cy", "s"), ("cz", "s"), ("x", "ks"),
+    ("sch", "s"), ("tch", "s"), ("chr", "kr"), ("ch", "s"), ("dzh", "k"), ("dj", "k"), ("dg", "k"),
+    ("zh", "k"), ("ts", "s"), ("tz", "s"), ("ce", "s"), ("ci", "s"), ("cy", "s"), ("cz", "s"), ("x", "ks"),
 ]  # fmt: skip
 # Vowels, h, w and y go altogether: scripts without vowels write them with the same letters.
 _CLASSES = {"p": "bpfv", "t": "dt", "k": "cgjkq", "s": "sz", "r": "lr", "n": "mn"}

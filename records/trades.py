@@ -16,9 +16,7 @@ def trade_names() -> list[str]:
 def stated_trades(occupations: pa.Array) -> Array:
     """For each row of a list column of QIDs."""
     encoded = pc.dictionary_encode(lists.whole(occupations).flatten())
-    found = [
-        pc.is_in(encoded.dictionary, pa.array(each["occupations"])) for each in declared("trades").values()
-    ]
+    found = [pc.is_in(encoded.dictionary, pa.array(each["occupations"])) for each in declared("trades").values()]
     return _bits(found, encoded, lists.lengths(occupations))
 
 
@@ -27,9 +25,7 @@ def described_trades(descriptions: pa.Array) -> Array:
     encoded = pc.dictionary_encode(lists.whole(descriptions).flatten())
     texts = pc.utf8_lower(encoded.dictionary)
     patterns = ["|".join(each["words"].split()) for each in declared("trades").values()]
-    return _bits(
-        [pc.match_substring_regex(texts, each) for each in patterns], encoded, lists.lengths(descriptions)
-    )
+    return _bits([pc.match_substring_regex(texts, each) for each in patterns], encoded, lists.lengths(descriptions))
 
 
 def _bits(found: list[pa.Array], encoded: pa.DictionaryArray, sizes: Array) -> Array:

@@ -11,8 +11,9 @@ from records.names import Tokens, split_words
 
 _START = r"(?i)^(?:https?://)?(?:web\.archive\.org/web/\w+/(?:https?://)?)?(?:(?:www\d?|m|mobile)\.)?"
 # "#!" starts a path in old Twitter and Facebook addresses; any other fragment names a part of one page.
-_END = r"(?i)(?:/(?:index\.(?:html?|php))?)*(?:[?&](?:utm_\w+|fbclid|igshid|si|ref|fref|hl|lang)=[^&#]*)*(?:#.*)?$"
-_WIKIPEDIA = r"(?i)^[a-z-]+\.wikipedia\.org/wiki/(?P<title>[^?]+)"
+_TRACKING = r"[?&](?:utm_\w+|fbclid|igshid|si|ref|fref|hl|lang)=[^&#]*"
+_END = rf"(?i)(?:/(?:index\.(?:html?|php))?)*(?:{_TRACKING})*(?:#.*)?$"
+_WIKIPEDIA = r"(?i)^[a-z-]+\.wikipedia\.org/wiki/(?P<title>.+)"
 _WIKIDATA = r"(?i)^wikidata\.org/(?:wiki|entity)/(?:Special:EntityPage/)?(?P<qid>Q\d+)$"
 
 

@@ -1,0 +1,1 @@
+"""Finding each item's few likely records among millions."""

@@ -1,0 +1,124 @@
+"""Each item's best candidates: the union of its keys' blocks, ranked by likeness of name and rarity of key."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from linker.blocking.index import Index
+from linker.blocking.keys import name_keys, signatures
+from records import lists
+from records.hashing import mix
+from records.lifetimes import first_years
+from records.lists import Array
+from records.names import Tokens
+
+CANDIDATES = 10
+MOST_NAMESAKES = 50
+
+# A larger block is no key. A block of `letters` is cut to this size instead, since it holds the namesakes.
+_LARGEST_BLOCK = {"letters": 1000, "sounds": 300, "token": 30, "dated": 200, "references": 20, "related": 200}
+# What a hit adds to the likeness of the names, which is at most 1, when its block holds one record.
+_WEIGHT = {"letters": 0.15, "sounds": 0.15, "token": 0.1, "dated": 0.15, "references": 2.0, "related": 0.4}
+_SAME_YEAR, _OTHER_YEAR = 0.1, -0.1
+_LEAST_RANK = 0.35
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Pairs of an item's position and a record's row, grouped by item."""
+
+    item: Array
+    row: Array
+
+    def where(self, mask: Array) -> "Candidates":
+        return Candidates(self.item[mask], self.row[mask])
+
+    def codes(self) -> Array:
+        return self.item.astype(np.int64) << 32 | self.row
+
+    @staticmethod
+    def from_codes(codes: Array) -> "Candidates":
+        return Candidates(codes >> 32, codes & 0xFFFFFFFF)
+
+
+def record_keys(profiles: pa.Table, family: str) -> pa.Array:
+    """The keys of a family that belongs to whole records."""
+    columns = ("urls", "identifiers") if family == "references" else (family,)
+    return lists.map_values(scattered, lists.concatenate(*(profiles[column] for column in columns)))
+
+
+def scattered(members: pa.Array) -> pa.Array:
+    """Members of sets leave their high bits empty, and those are what a posting keeps."""
+    return pa.array(mix(lists.to_numpy(members)))
+
+
+def find_candidates(
+    items: pa.Table, index: Index, record_families: list[str], closed: Array, own: Candidates, count: int
+) -> Candidates:
+    """`closed` marks the rows that are no candidates, except in the pairs `own`, which do not count towards `count`."""
+    item, row, likeness, bonus = _hits(items, index, record_families)
+    codes, own_codes = Candidates(item, row).codes(), own.codes()
+    wanted = likeness + 2 * bonus >= _LEAST_RANK
+    shut = np.flatnonzero(wanted & closed[row])
+    wanted[shut] = np.isin(codes[shut], own_codes)
+    order = np.flatnonzero(wanted)[np.argsort(codes[wanted])]
+    codes = codes[order]
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))
+    if not len(starts):
+        return Candidates.from_codes(codes)
+    found = Candidates.from_codes(codes[starts])
+    likeness = np.maximum.reduceat(likeness[order], starts)
+    # Many names of one item repeat the same evidence, so their hits add up only so far.
+    bonus = np.minimum(np.add.reduceat(bonus[order], starts), 3 * np.maximum.reduceat(bonus[order], starts))
+    rank = likeness + bonus + _year_agreement(first_years(items["born"])[found.item], index.year[found.row])
+    return _best(found, rank, likeness == 1, closed[found.row], count)
+
+
+def _hits(items: pa.Table, index: Index, record_families: list[str]) -> tuple[Array, Array, Array, Array]:
+    """For every posting of every key: the item, the row, how alike their names are, and the key's weight."""
+    folded, item_of_name = lists.flatten(items["names"])
+    names, years = Tokens.of_folded(folded), first_years(items["born"])[item_of_name]
+    signature = signatures(names)
+    near_years = [np.where(years != 0, years + shift, 0) for shift in (0, -1, 1)]
+    probes = {
+        family: (keys.values, item_of_name[keys.owners], signature[keys.owners])
+        for family, keys in name_keys(names, near_years).items()
+    }
+    sizes = lists.lengths(items["names"])
+    main_signature = np.append(signature, np.uint64(0))[np.where(sizes > 0, lists.offsets_of(sizes)[:-1], -1)]
+    for family in record_families:
+        values, owners = lists.flatten(record_keys(items, family))
+        probes[family] = lists.to_numpy(values), owners, main_signature[owners]
+    columns = zip(*(_probe(index, family, *probe) for family, probe in probes.items()), strict=True)
+    item, row, likeness, bonus = map(np.concatenate, columns)
+    return item, row, likeness, bonus
+
+
+def _probe(index: Index, family: str, keys: Array, item: Array, signature: Array) -> tuple[Array, ...]:
+    first = np.unique(mix(keys + mix(item)) ^ signature, return_index=True)[1]
+    blocks, largest = index.blocks(family, keys[first]), _LARGEST_BLOCK[family]
+    sizes = np.where(blocks.sizes <= largest, blocks.sizes, largest if family == "letters" else 0)
+    slots = index.slots(blocks, sizes)
+    ours, theirs = np.repeat(signature[first], sizes), index.signature[slots]
+    likeness = np.bitwise_count(ours & theirs) / np.bitwise_count(ours | theirs).clip(1).astype(np.float32)
+    weight = (_WEIGHT[family] / (1 + np.log10(blocks.sizes.clip(1)))).astype(np.float32)
+    return np.repeat(item[first], sizes), index.row[slots], likeness, np.repeat(weight, sizes)
+
+
+def _year_agreement(ours: Array, theirs: Array) -> Array:
+    agreement = np.where(np.abs(ours - theirs) <= 1, _SAME_YEAR, _OTHER_YEAR)
+    return np.where((ours != 0) & (theirs != 0), agreement, 0)
+
+
+def _best(found: Candidates, rank: Array, namesake: Array, own: Array, count: int) -> Candidates:
+    order = np.argsort(found.item * 100.0 - rank, kind="stable")
+    found, namesake, counted = found.where(order), namesake[order], ~own[order]
+    sizes = np.bincount(found.item)
+
+    def ahead(mask: Array) -> Array:
+        """How many of the item's better candidates the mask holds."""
+        totals = lists.offsets_of(mask)
+        return totals[:-1] - np.repeat(totals[lists.offsets_of(sizes)[:-1]], sizes)
+
+    return found.where((ahead(counted) < count) | (namesake & (ahead(counted & namesake) < MOST_NAMESAKES)))

@@ -1,0 +1,28 @@
+"""What a pair's features say by themselves, whatever the score: a confident link must pass these."""
+
+import numpy as np
+import pandas as pd
+
+from records.lists import Array
+
+# Sources often differ by a year, on a birth as on a release.
+_YEARS_OF_SLACK = 1
+
+
+def agrees_beyond_name(features: pd.DataFrame) -> Array:
+    """A date, a trade, a place, a URL or identifier, or a related record. Gender and kind say too little."""
+    dates = features[["born_gap", "died_gap"]] <= _YEARS_OF_SLACK
+    shared = features[["trades_shared", "same_place", "url_exact", "identifiers_shared", "related_shared"]] > 0
+    return (dates.any(axis=1) | shared.any(axis=1)).to_numpy()
+
+
+def contradiction(features: pd.DataFrame) -> Array:
+    """For each pair, the first flat contradiction in words, or an empty string."""
+    checks = {
+        "the dates of birth or release differ": features["born_gap"] > _YEARS_OF_SLACK,
+        "the dates of death differ": features["died_gap"] > _YEARS_OF_SLACK,
+        "one was born after the other died": features["born_after_death"] > _YEARS_OF_SLACK,
+        "the genders differ": features["same_gender"] == 0,
+        "one is a person and the other a band": features["same_kind"] == 0,
+    }
+    return np.array(["", *checks], object)[np.select(list(checks.values()), range(1, len(checks) + 1))]

@@ -1,0 +1,51 @@
+"""Running the comparators on pairs of profiles."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from recordlinkage import Compare
+
+from linker.features.dates import Dates
+from linker.features.facts import Categories, References, Texts, Trades
+from linker.features.names import Names
+from records import lists
+from records.lists import Array
+
+_PLAIN_COMPARATORS = (Dates, Trades, Categories, References, Texts)
+
+# Every feature, in the order of the columns, with what it says in plain words.
+FEATURES = {name: text for each in (Names, *_PLAIN_COMPARATORS) for name, text in each.features.items()}
+
+THESIS_FEATURES = [
+    "name_exact",
+    "url_exact",
+    "url_tokens_shared",
+    "born_similar",
+    "died_similar",
+    "name_levenshtein",
+    "name_bigram_cosine",
+    "name_tokens_shared",
+    "description_cosine",
+    "occupations_shared",
+]
+
+# Bounds the memory of one call, however many names the records have.
+_NAME_PAIRS_AT_ONCE = 1_000_000
+
+
+def compare(
+    items: pa.Table, records: pa.Table, item: Array, record: Array, rarity: Callable[[pa.Array], Array]
+) -> pd.DataFrame:
+    """One row of features for each pair of positions in the two tables of profiles."""
+    comparer = Compare([Names(rarity), *(comparator() for comparator in _PLAIN_COMPARATORS)], n_jobs=1)
+    frames = [table.drop_columns("id").to_pandas(types_mapper=pd.ArrowDtype) for table in (items, records)]
+    cost = np.cumsum(lists.lengths(items["names"])[item] * lists.lengths(records["names"])[record] + 1)
+    cuts = [*np.flatnonzero(np.diff(cost // _NAME_PAIRS_AT_ONCE, prepend=-1)), len(item)]
+    found = [
+        comparer.compute(pd.MultiIndex.from_arrays([item[start:end], record[start:end]]), *frames).to_numpy()
+        for start, end in pairwise(cuts)
+    ]
+    return pd.DataFrame(np.concatenate([np.zeros((0, len(FEATURES)), np.float32), *found]), columns=list(FEATURES))

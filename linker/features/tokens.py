@@ -1,0 +1,137 @@
+"""Lining up the tokens of two names: initials, nicknames, spellings, and how rare what they share is."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz.distance import Indel, Prefix
+from rapidfuzz.process import cpdist
+
+from linker.features.base import best, known, least, total
+from records import lists
+from records.declared import declared, word_list
+from records.lists import Array
+from records.names import Tokens
+from records.sounds import skeletons
+
+TOKEN_FEATURES = {
+    "shared_rarity": "how rare in the catalog the words are that the closest names share",
+    "rarest_shared": "how rare the rarest shared word is",
+    "item_words_missing": "how rare the words are that only the item's name has",
+    "record_words_missing": "how rare the words are that only the record's name has",
+    "item_words_found": "the share of the item's name that the record's has",
+    "record_words_found": "the share of the record's name that the item's has",
+    "worst_word": "how well the worst-matched word of the shorter name matches",
+    "first_word": "how well the first word of the record's name matches",
+    "last_word": "how well the last word of the record's name matches",
+    "initials": "how many words match by their initial only",
+    "nicknames": "how many words match as a nickname",
+    "numbers_differ": "the names hold different numbers",
+    "item_words": "how many words the item's closest name has",
+    "record_words": "how many words the record's closest name has",
+}
+
+# How close two tokens are when one rule relates them; equal tokens have 1.
+_RESPELT, _NICKNAME, _PREFIX, _INITIAL = 0.97, 0.85, 0.78, 0.7
+# Unrelated tokens reach about this much by chance.
+_CHANCE = 0.55
+
+
+class _Synonyms:
+    """Which tokens share a line of a word list. A word can stand on several lines."""
+
+    def __init__(self, tokens: pa.Array, list_name: str) -> None:
+        words, self._share_a_line = _synonym_table(list_name)
+        self.entry = lists.to_numpy(pc.index_in(tokens, words).fill_null(-1)) + 1
+
+    def hold(self, left: Array, right: Array) -> Array:
+        return self._share_a_line[self.entry[left], self.entry[right]]
+
+
+@cache
+def _synonym_table(list_name: str) -> tuple[pa.Array, Array]:
+    entries = {word: number for number, word in enumerate(dict.fromkeys(word_list(list_name)), start=1)}
+    table = np.zeros((len(entries) + 1,) * 2, bool)
+    for line in declared("words")[list_name].splitlines():
+        members = np.array([entries[word] for word in line.split()], int)
+        table[np.ix_(members, members)] = True
+    return pa.array(list(entries)), table
+
+
+class Vocabulary:
+    """What the comparisons need to know of each distinct token."""
+
+    def __init__(self, tokens: pa.Array, rarity: Callable[[pa.Array], Array]) -> None:
+        self.tokens, self.sounds = tokens, skeletons(tokens)
+        self.lengths = lists.to_numpy(pc.binary_length(tokens))
+        cheap = pc.is_in(tokens, pa.array(word_list("stop_words") + word_list("band_words")))
+        self.rarity = rarity(tokens) * np.where(lists.to_numpy(cheap), 0.3, 1)
+        self.numerals, self.nicknames = _Synonyms(tokens, "numerals"), _Synonyms(tokens, "nicknames")
+        self.is_number = (self.numerals.entry > 0) | lists.to_numpy(pc.ascii_is_decimal(tokens))
+        plain = tokens
+        for spelling in ("ae", "oe", "ue", "aa"):
+            plain = pc.replace_substring(plain, spelling, spelling[0])
+        self.respelt = lists.to_numpy(pc.dictionary_encode(plain).indices)
+        self.sound_code = lists.to_numpy(pc.dictionary_encode(self.sounds).indices)
+
+
+def similarities(measure: Any, texts: pa.Array, left: Array, right: Array) -> Array:
+    """A rapidfuzz measure, from 0 to 1, of the texts at each pair of positions."""
+    objects = lists.to_numpy(texts)
+    return cpdist(objects[left].tolist(), objects[right].tolist(), scorer=measure.normalized_similarity).ravel()
+
+
+def align(names: Tokens, vocabulary: Vocabulary, our_names: Array, their_names: Array) -> dict[str, Array]:
+    ours, theirs = names.take(our_names), names.take(their_names)
+    our_at, their_at, sizes = lists.cross(ours.sizes, theirs.sizes)
+    left, right = ours.codes[our_at], theirs.codes[their_at]
+    closeness = _closeness(vocabulary, left, right)
+    our_best = best(closeness, np.repeat(theirs.sizes, ours.sizes))
+    their_best, shared = np.zeros((2, len(theirs.codes)), np.float32)
+    np.maximum.at(their_best, their_at, closeness)
+    rarity = np.minimum(vocabulary.rarity[left], vocabulary.rarity[right])
+    np.maximum.at(shared, their_at, (rarity * _strength(closeness)).astype(np.float32))
+    their_ends = lists.offsets_of(theirs.sizes)
+    found = {
+        "shared_rarity": total(shared, theirs.sizes),
+        "rarest_shared": best(shared, theirs.sizes),
+        "worst_word": np.maximum(least(our_best, ours.sizes), least(their_best, theirs.sizes)),
+        "first_word": their_best[their_ends[:-1]],
+        "last_word": their_best[their_ends[1:] - 1],
+        "initials": total(their_best == np.float32(_INITIAL), theirs.sizes),
+        "nicknames": total(their_best == np.float32(_NICKNAME), theirs.sizes),
+    }
+    stray_numbers = np.zeros(len(sizes))
+    for side, tokens, matched in (("item", ours, our_best), ("record", theirs, their_best)):
+        weights = vocabulary.rarity[tokens.codes]
+        missing = total(weights * (1 - _strength(matched)), tokens.sizes)
+        found[f"{side}_words_missing"] = missing
+        found[f"{side}_words_found"] = 1 - missing / total(weights, tokens.sizes).clip(1e-3)
+        found[f"{side}_words"] = tokens.sizes
+        stray_numbers += best(vocabulary.is_number[tokens.codes] & (matched < _RESPELT - 0.01), tokens.sizes)
+    has_number = best(vocabulary.is_number[left] | vocabulary.is_number[right], sizes) > 0
+    return found | {"numbers_differ": known(stray_numbers, has_number)}
+
+
+def _strength(closeness: Array) -> Array:
+    return ((closeness - _CHANCE) / (1 - _CHANCE)).clip(0)
+
+
+def _closeness(words: Vocabulary, left: Array, right: Array) -> Array:
+    closeness = similarities(Indel, words.tokens, left, right)
+    shorter, longer = (pick(words.lengths[left], words.lengths[right]) for pick in (np.minimum, np.maximum))
+    begins_alike = np.rint(similarities(Prefix, words.tokens, left, right) * longer) == shorter
+    sounds_alike = (words.sound_code[left] == words.sound_code[right]) & (shorter > 2)
+    closeness = np.where(sounds_alike, 0.3 + 0.7 * closeness, closeness)
+    rules = (
+        (_INITIAL, begins_alike & (shorter == 1)),
+        (_PREFIX, begins_alike & (shorter > 2)),
+        (_NICKNAME, words.nicknames.hold(left, right)),
+        (_RESPELT, (words.respelt[left] == words.respelt[right]) | words.numerals.hold(left, right)),
+    )
+    for value, holds in rules:
+        closeness[holds] = np.maximum(closeness[holds], value)
+    return closeness.astype(np.float32)

@@ -1,0 +1,103 @@
+"""What one entity's run starts from: its items, what is known of their links, and the catalog."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linker.blocking.candidates import CANDIDATES, Candidates
+from linker.target import Target
+from records import lists
+from records.catalogs import Entity, all_entities, get_catalog
+from records.hashing import hash_texts
+from records.lists import Array
+from runtime.errors import CatalinkError
+from store.collections import imports_of
+from store.database import Store
+from store.known_links import known_links
+from store.parts import items_of, records_of
+from store.reading import read_part
+from wikidata.items import ensure_items
+
+
+@dataclass(frozen=True)
+class Located:
+    """Links, with the catalog's row for each; -1 where the record is not in the dump."""
+
+    qid: pa.Array
+    row: Array
+
+    def among(self, qids: pa.Array) -> Candidates:
+        """The links of these items, by position. A QID can stand at several positions."""
+        wanted = pa.table({"qid": qids, "item": np.arange(len(qids))})
+        links = pa.table({"qid": self.qid, "row": self.row}).filter(self.row >= 0)
+        joined = wanted.join(links, "qid", join_type="inner")
+        found = Candidates(lists.to_numpy(joined["item"]), lists.to_numpy(joined["row"]))
+        return Candidates.from_codes(np.unique(found.codes()))
+
+
+@dataclass(frozen=True)
+class Backlinks:
+    """The catalog's own links to Wikidata."""
+
+    to_items: Candidates  # to the items being linked
+    rows: Array  # of all the records that have one, to whatever item
+
+
+class Job:
+    def __init__(self, store: Store, entity: Entity, candidates: int = CANDIDATES) -> None:
+        imports_of(store, entity.collection)  # Fails, before any fetching, if there is no catalog.
+        self.entity, self.candidates = entity, candidates
+        self.items_import = ensure_items(store, entity)
+        self.target = Target(store, entity)
+        items = read_part(store, items_of(entity))
+        # In the order of their hashes, any first few items are a fair sample, whatever order the file had.
+        self.items = items.take(np.argsort(hash_texts(items["id"])))
+        known = known_links(store, entity)
+        tables = known.right, known.wrong, known.taken
+        rows = self.target.locate(lists.whole(pa.concat_tables(tables)["tid"]))
+        pieces = np.split(rows, np.cumsum([len(table) for table in tables[:-1]]))
+        self.right, self.wrong, self.taken = (
+            Located(lists.whole(table["qid"]), piece) for table, piece in zip(tables, pieces, strict=True)
+        )
+
+    @cached_property
+    def unlinked(self) -> pa.Table:
+        """The items to link: those that hold no identifier, and do not say that they have none."""
+        denied = lists.tagged(self.items["extras"], "novalue")
+        denied = lists.keep(denied, pc.equal(denied.flatten(), self.entity.collection.property))
+        return self.items.filter(~self.are_among(self.taken.qid) & (lists.lengths(denied) == 0))
+
+    @cached_property
+    def closed(self) -> Array:
+        """Marks the rows that no further item can be linked to."""
+        closed = np.zeros(self.target.rows, bool)
+        for links in (self.taken, self.right):
+            closed[links.row[links.row >= 0]] = True
+        closed[self.target.placeholders()] = True
+        return closed
+
+    def backlinks_among(self, qids: pa.Array) -> Backlinks:
+        stated = Located(*self.target.backlinks())
+        return Backlinks(stated.among(qids), stated.row)
+
+    @property
+    def tokens(self) -> list[str]:
+        """Stands for the data: it changes with any new import of the catalog or the items."""
+        return [each.token for each in (*self.target.imports, self.items_import)]
+
+    def are_among(self, qids: pa.Array) -> Array:
+        return lists.to_numpy(pc.is_in(self.items["id"], qids))
+
+
+def imported_entities(store: Store, catalog: str | None = None) -> list[Entity]:
+    """The entities whose records and items are both stored."""
+    declared = get_catalog(catalog).entities.values() if catalog else all_entities()
+    with_records = [each for each in declared if store.current(records_of(each.collection))]
+    if not with_records:
+        raise CatalinkError(f"no catalog is imported; run `importer import {catalog or 'CATALOG'}` first")
+    if with_items := [each for each in with_records if store.current(items_of(each))]:
+        return with_items
+    raise CatalinkError(f"no Wikidata items are stored; run `importer wikidata {with_records[0].catalog} ENTITY` first")

@@ -1,0 +1,112 @@
+"""Two models in turn: one scores pairs, and the other says whether an item's best candidate is right."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+
+from linker.evidence import agrees_beyond_name, contradiction
+from linker.examples import Examples
+from linker.promise import Trials
+from linker.shortlist import Shortlist, shortlist
+from records.lists import Array
+from runtime.errors import CatalinkError
+from runtime.parallel import map_partitions
+from runtime.progress import step
+
+_FOLDS, _FOLDS_WHEN_LARGE, _LARGE = 5, 3, 5000
+_PAIRS_AT_ONCE = 100_000
+_SUREST = 1e-7
+# Copies that only teach still shape the item model a little, so that it holds for kinds of item that are rare now.
+_TEACHING_WEIGHT = 0.05
+
+
+@dataclass(frozen=True)
+class Model:
+    pair_classifier: Any
+    item_classifier: LogisticRegression
+    trials: Trials
+
+    def pair_log_odds(self, features: pd.DataFrame) -> Array:
+        batches = (features[start : start + _PAIRS_AT_ONCE] for start in range(0, len(features) + 1, _PAIRS_AT_ONCE))
+        return np.concatenate(list(map_partitions(lambda batch: _log_odds(self.pair_classifier, batch), batches)))
+
+    def item_scores(self, listed: Shortlist) -> Array:
+        """The chance that each best candidate is right, if half of the items have a record."""
+        return _chances(self.item_classifier, listed.view)
+
+
+def fit_model(examples: Examples, classifier: Any) -> Model:
+    if len(np.unique(examples.group[examples.pairs.candidates.item[examples.label]])) < _FOLDS:
+        raise CatalinkError("too little to learn from: blocking finds the record of almost no linked item")
+    fold_count = _FOLDS_WHEN_LARGE if len(np.unique(examples.group)) > _LARGE else _FOLDS
+    folds = examples.folds(fold_count)
+    pair_folds, log_odds = folds[examples.pairs.candidates.item], np.zeros(len(examples.label))
+
+    def without(fold: int) -> Any:
+        fitted = fit_pairs(classifier, examples, pair_folds != fold)
+        log_odds[pair_folds == fold] = _log_odds(fitted, examples.pairs.features[pair_folds == fold])
+        advance(1)
+        return fitted
+
+    with step("Training", fold_count + 1) as advance:
+        # No pair is in fold -1, so that fit has them all.
+        pair_classifier, *_ = map_partitions(without, range(-1, fold_count))
+    return Model(pair_classifier, *_fit_items(examples, log_odds, folds))
+
+
+def fit_pairs(classifier: Any, examples: Examples, wanted: Array) -> Any:
+    """A fitted copy. One that takes `groups` is told which pairs belong to the same item."""
+    fresh, groups = clone(classifier), examples.group[examples.pairs.candidates.item[wanted]]
+    extras = {"groups": groups} if "groups" in inspect.signature(fresh.fit).parameters else {}
+    return fresh.fit(examples.pairs.features[wanted], examples.label[wanted].astype(np.int8), **extras)
+
+
+def _fit_items(examples: Examples, log_odds: Array, folds: Array) -> tuple[LogisticRegression, Trials]:
+    """Each example counts twice: with its true record among the candidates, and with it hidden."""
+    with_record = examples.has_record[examples.pairs.candidates.item]
+    worlds = [shortlist(examples.pairs, log_odds, present) for present in (with_record, ~examples.label)]
+    item, best, view, tied = (
+        np.concatenate([getattr(world, name) for world in worlds]) for name in ("item", "best", "view", "tied")
+    )
+    right, weight = examples.label[best], examples.weight[item]
+
+    def fitted(rows: Array) -> LogisticRegression:
+        # Two made-up rows, one surely right and one surely wrong, keep a tiny sample from having one class.
+        anchors = np.tile(view.mean(axis=0), (2, 1))
+        anchors[:, 0] = logit([1 - _SUREST, _SUREST])
+        weights = np.append(weight[rows] + _TEACHING_WEIGHT, [_TEACHING_WEIGHT] * 2)
+        return LogisticRegression(max_iter=500).fit(np.vstack([view[rows], anchors]), [*right[rows], 1, 0], weights)
+
+    scores = np.zeros(len(item))
+    for fold in np.unique(folds):
+        held = folds[item] == fold
+        scores[held] = _chances(fitted(~held), view[held])
+    features = examples.pairs.features.iloc[best]
+    eligible = agrees_beyond_name(features) & (contradiction(features) == "") & ~tied
+    hidden, counted = np.arange(len(item)) >= len(worlds[0].item), weight > 0
+    columns = {"score": scores, "right": right, "hidden": hidden, "eligible": eligible, "weight": weight}
+    item_weights = np.bincount(examples.group, examples.weight)
+    # Copies of one item are not independent trials, nor are unequal weights worth their sum (Kish).
+    independent = item_weights.sum() ** 2 / np.sum(item_weights**2)
+    trials = Trials(
+        **{name: values[counted] for name, values in columns.items()},
+        total_weight=float(item_weights.sum()),
+        independent_items=float(independent),
+    )
+    return fitted(np.ones(len(item), bool)), trials
+
+
+def _log_odds(classifier: Any, features: pd.DataFrame) -> Array:
+    if not len(features):
+        return np.zeros(0)
+    return logit(classifier.predict_proba(features)[:, 1].astype(np.float64).clip(_SUREST, 1 - _SUREST))
+
+
+def _chances(classifier: LogisticRegression, view: Array) -> Array:
+    return classifier.predict_proba(view)[:, 1] if len(view) else np.zeros(0)

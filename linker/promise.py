@@ -1,0 +1,113 @@
+"""The promise behind `confident`: the score above which precision is known to reach a target.
+
+Training sees each item once with its record and once without, as if half of all items had one. The true
+share is unknown and may be small, and then the errors on items without a record weigh far more.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+from records.lists import Array
+
+CONFIDENCE = 0.9
+
+# Whatever the scores suggest, some items have no record.
+_SHARES = np.linspace(0.005, 0.95, 190)
+_SCORE_BINS = np.array([0.03, 0.2, 0.5, 0.8, 0.95])
+# However clean the whole tier is, a link this doubtful is not in it.
+_LEAST_CONFIDENT_SCORE = 0.8
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The out-of-fold best candidates of linked items, with their record present and with it hidden."""
+
+    score: Array
+    right: Array
+    hidden: Array
+    eligible: Array  # passes every check for a confident link but the threshold
+    weight: Array
+    total_weight: float  # of each of the two worlds, items without a candidate included
+    independent_items: float
+
+
+@dataclass(frozen=True)
+class Share:
+    """Of the items to link, those that have a record."""
+
+    likely: float
+    at_least: float  # with `CONFIDENCE`
+
+
+@dataclass(frozen=True)
+class Promise:
+    threshold: float | None  # on corrected scores; None if nothing can be confident
+    precision: float | None  # measured out of fold above the threshold, at the likely share
+    obstacle: str = ""
+
+
+def estimate_share(trials: Trials, scores: Array, items: int) -> Share:
+    """The scores of `items` items are a mixture of the two worlds'. One without a score had no candidate."""
+    worlds = [
+        _histogram(trials.score[rows], trials.weight[rows], trials.total_weight)
+        for rows in (~trials.hidden, trials.hidden)
+    ]
+    # Half an item in each bin keeps a bin that training never met from ruling a share out.
+    present, hidden = (each / each.sum() + 0.5 / trials.independent_items for each in worlds)
+    mixtures = np.outer(_SHARES, present / present.sum()) + np.outer(1 - _SHARES, hidden / hidden.sum())
+    log_likelihood = np.log(mixtures) @ _histogram(scores, np.ones(len(scores)), items)
+    belief = np.exp(log_likelihood - log_likelihood.max())
+    belief /= belief.sum()
+    return Share(float(belief @ _SHARES), float(_SHARES[np.cumsum(belief).searchsorted(1 - CONFIDENCE)]))
+
+
+def corrected(trials: Trials, scores: Array, share: float) -> Array:
+    """The chance of being right when `share` of the items have a record. The order of scores is kept."""
+    blame = trials.weight * trials.score * ~trials.right
+    from_hidden = (blame[trials.hidden].sum() + 0.5) / (blame.sum() + 1)
+    return scores / (scores + (1 - scores) * (1 - from_hidden + from_hidden * (1 - share) / share))
+
+
+def make_promise(trials: Trials, share: Share, target: float) -> Promise:
+    """The lowest threshold at which the one-sided lower bound of precision reaches the target."""
+    scores, hits, errors = _tiers(trials, share.likely, share.at_least)
+    bounds = betaincinv(hits.clip(1e-9), errors + 1, 1 - CONFIDENCE)
+    reached = np.flatnonzero((bounds >= target) & (scores >= min(_LEAST_CONFIDENT_SCORE, target)))
+    if len(reached):
+        return promise_at(trials, share, float(scores[reached[-1]]))
+    needed = int(np.ceil(np.log(1 - CONFIDENCE) / np.log(target)))
+    return Promise(
+        None,
+        None,
+        f"promising a precision of {target} takes at least {needed:,} linked items that agree with their record "
+        f"beyond the name, and hardly an error among them; there are {hits.max(initial=0):,.0f}, "
+        f"which support {bounds.max(initial=0):.3f} at best",
+    )
+
+
+def promise_at(trials: Trials, share: Share, threshold: float) -> Promise:
+    """What was measured above a given threshold."""
+    scores, hits, errors = _tiers(trials, share.likely, share.likely)
+    above = np.flatnonzero(scores >= threshold)
+    if not len(above):
+        return Promise(threshold, None)
+    return Promise(threshold, float(hits[above[-1]] / (hits[above[-1]] + errors[above[-1]])))
+
+
+def _tiers(trials: Trials, share_for_scores: float, share_for_errors: float) -> tuple[Array, Array, Array]:
+    """Each distinct score from the top down, with the right and wrong links at or above it."""
+    rows = np.flatnonzero(trials.eligible)
+    rows = rows[np.argsort(-trials.score[rows], kind="stable")]
+    weight = trials.weight[rows] * trials.independent_items / trials.total_weight
+    weight = np.where(trials.hidden[rows], weight * (1 - share_for_errors) / share_for_errors, weight)
+    last_of_tie = np.diff(trials.score[rows], append=-1) != 0
+    hits, errors = (np.cumsum(weight * mask)[last_of_tie] for mask in (trials.right[rows], ~trials.right[rows]))
+    return corrected(trials, trials.score[rows][last_of_tie], share_for_scores), hits, errors
+
+
+def _histogram(scores: Array, weights: Array, total: float) -> Array:
+    counts = np.bincount(_SCORE_BINS.searchsorted(scores), weights, len(_SCORE_BINS) + 1).astype(np.float64)
+    counts[0] += max(total - weights.sum(), 0)
+    return counts
