@@ -19,6 +19,7 @@ EVERYTHING = "info|labels|aliases|descriptions|claims|sitelinks"
 
 _PASSING_CODES = ("ratelimited", "readonly", "internal_api_error")
 _LAG_PAUSE = 5  # seconds, where the server names none
+_LONG_WAIT = 60
 
 
 class ApiError(CatalinkError):
@@ -49,7 +50,7 @@ def call(client: httpx.Client, parameters: Mapping[str, str]) -> Json:
     query = {"format": "json", "maxlag": str(settings.read_maxlag), **parameters}
     what = f"cannot read from {settings.api_url}"
     started = time.monotonic()
-    lagged = False
+    told = False
     while True:
         reply, asked = retrying(what, lambda: _attempt(client, settings.api_url, query, what))
         if "error" not in reply:
@@ -57,17 +58,16 @@ def call(client: httpx.Client, parameters: Mapping[str, str]) -> Json:
         if reply["error"].get("code") != "maxlag":
             raise ApiError(reply["error"])
         pause = int(asked) if asked.isdecimal() else _LAG_PAUSE
-        if time.monotonic() - started + pause > settings.lag_patience:
+        waited = time.monotonic() - started + pause
+        if waited > settings.lag_patience:
             raise CatalinkError(f"{what}: its servers still lag after {settings.lag_patience:.0f} s")
-        if not lagged:
+        if waited >= _LONG_WAIT and not told:
             note("Wikidata's servers lag; waiting for them to catch up")
-        lagged = True
+            told = True
         time.sleep(pause)
 
 
-def get_entities(
-    client: httpx.Client, ids: Iterable[str], props: str = EVERYTHING
-) -> Iterator[tuple[str, Json]]:
+def get_entities(client: httpx.Client, ids: Iterable[str], props: str = EVERYTHING) -> Iterator[tuple[str, Json]]:
     """Each distinct id with its entity's JSON, in order.
 
     A deleted item's JSON has the key `missing`. A merged item's is that of the item it went into, with
@@ -79,9 +79,7 @@ def get_entities(
 
 
 def _get_batch(client: httpx.Client, ids: list[str], props: str) -> Iterator[tuple[str, Json]]:
-    found = (
-        call(client, {"action": "wbgetentities", "ids": "|".join(ids), "props": props}).get("entities") or {}
-    )
+    found = call(client, {"action": "wbgetentities", "ids": "|".join(ids), "props": props}).get("entities") or {}
     for each in ids:
         if each in found:
             yield each, found[each]

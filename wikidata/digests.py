@@ -53,9 +53,7 @@ def digest_of(entity: EntityJson) -> Digest:
     names += [term.value for terms in _by_language(entity.aliases) for term in terms]
     sitelinks = sorted((entity.sitelinks or {}).items(), key=lambda link: (link[0] != "enwiki", link[0]))
     digest = Digest(
-        distinct(
-            [*names, *(each.text for pid in properties.NAMES for each in accepted(claims.get(pid, ())))]
-        ),
+        distinct([*names, *(each.text for pid in properties.NAMES for each in accepted(claims.get(pid, ())))]),
         distinct(term.value for term in _by_language(entity.descriptions)),
         distinct(sitelink_url(site, link.title) for site, link in sitelinks),
     )
@@ -85,9 +83,7 @@ def _add_statements(digest: Digest, pid: str, statements: list[Statement]) -> No
     if pid in _ITEM_VALUED:
         digest.items[pid] = items_in((best if pid in _SINGLE_VALUED else accepted)(statements))
     elif pid in properties.DATES:
-        digest.dates[pid] = sorted(
-            distinct(_date(each.value, pid, digest.notes) for each in best(statements))
-        )
+        digest.dates[pid] = sorted(distinct(_date(each.value, pid, digest.notes) for each in best(statements)))
     elif datatype == "url":
         digest.urls += distinct(each.text for each in accepted(statements))
     # Before 2016, identifiers had the type of plain strings.

@@ -58,9 +58,7 @@ class _Edges:
 
     def neighbours(self, qids: Iterable[str], *, as_value: bool) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for other, qid in zip(
-            *(each.to_pylist() for each in self.touching(qids, as_value=as_value)), strict=True
-        ):
+        for other, qid in zip(*(each.to_pylist() for each in self.touching(qids, as_value=as_value)), strict=True):
             found[qid].append(other)
         return found
 
@@ -74,12 +72,8 @@ class DumpSource:
         self.name, self.notebook = str(path.absolute()), notebook
         self.date = datetime.fromtimestamp(int(path.stat().st_mtime), UTC).replace(tzinfo=None)
         self.redirects: dict[str, str] = {}
-        collections = [
-            each for entity in entities for each in get_catalog(entity.catalog).collections.values()
-        ]
-        incoming = {
-            pid for entity in entities for each in properties.relations_of(entity) for pid in each.incoming
-        }
+        collections = [each for entity in entities for each in get_catalog(entity.catalog).collections.values()]
+        incoming = {pid for entity in entities for each in properties.relations_of(entity) for pid in each.incoming}
         self._holdings = {each.property: [HOLDINGS.empty_table()] for each in collections}
         self._edges = {pid: _Edges() for pid in (properties.SUBCLASS_OF, *incoming)}
         self._named: set[str] = set()

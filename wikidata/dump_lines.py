@@ -17,9 +17,8 @@ from runtime.errors import CatalinkError, explained
 from runtime.files import line_blocks, open_dump
 from runtime.parallel import read_ahead
 
-_BLOCK_SIZE = 8 << 20
+_BLOCK_SIZE = 1 << 20  # small enough to stay in the processor's cache
 _LONGEST_LINE = 64 << 20
-_CACHED_BYTES = 1 << 18  # A search is twice as fast in pieces that stay in the processor's cache.
 _MOST_DIGITS = 10
 _WRAPPING = b" \t\r\n,[]" + codecs.BOM_UTF8  # what may stand around an entity on its line
 _OWN_ID = re.compile(rb'\{[^{\n]*?"id": ?"([A-Z]\d+)"')
@@ -31,8 +30,9 @@ class Block:
 
     def __init__(self, text: bytes) -> None:
         self._text, self._bytes = text, np.frombuffer(text, np.uint8)
-        ends = self._positions(b"\n")
-        self._starts = np.concatenate([[0], ends[ends < len(text) - 1] + 1, [len(text)]])
+        self._starts = [0]
+        while self._starts[-1] < len(text):  # Lines are so long that this beats a search by NumPy.
+            self._starts.append(text.find(b"\n", self._starts[-1]) + 1 or len(text))
 
     def line(self, number: int) -> bytes:
         """The entity's JSON; empty for a line of the dump's own brackets."""
@@ -40,12 +40,12 @@ class Block:
 
     def ids(self) -> list[str | None]:
         """Each line's entity, where that comes before anything nested, as it does in Wikidata's dumps."""
-        matches = (_OWN_ID.match(self._text, start) for start in self._starts[:-1].tolist())
+        matches = (_OWN_ID.match(self._text, start) for start in self._starts[:-1])
         return [match and match[1].decode() for match in matches]
 
     def stating(self, pids: Iterable[str]) -> list[int]:
         """The lines with a list under one of these properties, as in `"P106":[`."""
-        brackets = self._positions(b"[")
+        brackets = np.flatnonzero(self._bytes == ord("["))
         before = self._words(brackets - 8 - (self._at(brackets - 1) == ord(" ")))
         keys = [f'{pid}":'.encode()[-8:] for pid in pids]
         found = np.zeros(len(brackets), bool)
@@ -56,7 +56,7 @@ class Block:
 
     def naming(self, numbers: Array) -> list[int]:
         """The lines in which a value is one of these items, as in `"numeric-id":5`. `numbers` is sorted."""
-        dashes = self._positions(b"-")
+        dashes = np.flatnonzero(self._bytes == ord("-"))
         starts = dashes[self._words(dashes - 3) == int.from_bytes(b'ric-id":', "little")] + 5
         starts += self._at(starts) == ord(" ")
         values, reading = np.zeros(len(starts), np.int64), np.ones(len(starts), bool)
@@ -65,12 +65,6 @@ class Block:
             reading &= digits < 10
             values = np.where(reading, values * 10 + digits, values)
         return self._lines_at(starts[numbers.take(numbers.searchsorted(values), mode="clip") == values])
-
-    def _positions(self, char: bytes) -> Array:
-        pieces = range(0, len(self._bytes), _CACHED_BYTES)
-        return np.concatenate(
-            [np.flatnonzero(self._bytes[at : at + _CACHED_BYTES] == char[0]) + at for at in pieces]
-        )
 
     def _at(self, positions: Array) -> Array:
         return self._bytes.take(positions, mode="clip")
@@ -82,7 +76,7 @@ class Block:
         return words[positions.clip(0, len(words) - 1)]
 
     def _lines_at(self, positions: Array) -> list[int]:
-        return np.unique(self._starts.searchsorted(positions, side="right") - 1).tolist()
+        return np.unique(np.searchsorted(self._starts, positions, side="right") - 1).tolist()
 
 
 def blocks_of(path: Path) -> Iterator[Block]:
@@ -106,7 +100,5 @@ def _texts(path: Path) -> Iterator[bytes]:
 
 def _reply_as_lines(text: bytes, path: Path) -> bytes:
     """A saved reply of the API or of Special:EntityData is one document, not a line for each entity."""
-    with explained(
-        f"cannot read {path} as one reply of at most {_LONGEST_LINE >> 20} MB", ValueError, AttributeError
-    ):
+    with explained(f"cannot read {path} as one reply of at most {_LONGEST_LINE >> 20} MB", ValueError, AttributeError):
         return b"\n".join(map(orjson.dumps, orjson.loads(text)["entities"].values())) + b"\n"

@@ -96,9 +96,7 @@ def _read_block(block: bytes, entity: Entity) -> tuple[pa.Table, _Tally]:
     )
     reason = f"tid is not an identifier of {entity.catalog} {entity.collection.name}"
     tally.skipped += Counter({"no qid like Q42": int(np.sum(~valid)), reason: len(tally.foreign)})
-    tally.ignored += Counter(
-        {reason: int(np.sum((lists.lengths(columns["tid"]) - lists.lengths(tids))[linked]))}
-    )
+    tally.ignored += Counter({reason: int(np.sum((lists.lengths(columns["tid"]) - lists.lengths(tids))[linked]))})
     records = pa.table(
         {
             "id": qids,
@@ -115,9 +113,7 @@ def _fields(columns: dict[str, pa.Array], ignored: Counter[str]) -> dict[str, pa
     ignored += Counter({"an occupation that is not a QID": occupations.null_count})
     name_parts = [lists.with_tag(columns[tag], tag) for tag in (schema.GIVEN_NAME, schema.FAMILY_NAME)]
     return {
-        "names": lists.distinct(
-            lists.concatenate(columns["name"], columns["birth_name"], columns["pseudonym"])
-        ),
+        "names": lists.distinct(lists.concatenate(columns["name"], columns["birth_name"], columns["pseudonym"])),
         "born": columns["born"],
         "died": columns["died"],
         "gender": genders_from_labels(columns["sex_or_gender"]),
@@ -181,9 +177,7 @@ def _refuse_if_unusable(path: Path, entity: Entity, records: pa.Table, tally: _T
             + (f" ({reasons})" if reasons else "")
         )
     if (bad := tally.skipped.total()) > len(records):
-        raise CatalinkError(
-            f"cannot import {path}: {bad:,} of {bad + len(records):,} rows are bad ({reasons})"
-        )
+        raise CatalinkError(f"cannot import {path}: {bad:,} of {bad + len(records):,} rows are bad ({reasons})")
 
 
 def _merge_repeats(records: pa.Table, path: Path) -> pa.Table:

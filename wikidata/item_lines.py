@@ -46,9 +46,7 @@ def read_lines(block: bytes, skipped: Counter[str], ignored: Counter[str]) -> di
     except pa.ArrowInvalid:
         table = _read_irregular(block, skipped, ignored)
     columns = {key: lists.whole(table[key]) for key in _LAYOUT.names}
-    return columns | {
-        key: lists.replace_values(columns[key], columns[key].flatten().flatten()) for key in DATE_KEYS
-    }
+    return columns | {key: lists.replace_values(columns[key], columns[key].flatten().flatten()) for key in DATE_KEYS}
 
 
 def _read_irregular(block: bytes, skipped: Counter[str], ignored: Counter[str]) -> pa.Table:

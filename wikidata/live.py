@@ -65,19 +65,13 @@ class LiveSource:
         return self._neighbours(self.notebook.parents, f"?value wdt:{SUBCLASS_OF} ?item .", classes)
 
     def candidates(self, selectors: Selectors, earlier: Sequence[str]) -> Iterable[str]:
+        listed = self._listed_revisions(selectors)
+        if not listed:  # The service is the wrong one, or is being reloaded: keep nothing that it has said.
+            for section in (self.notebook.answers, self.notebook.children, self.notebook.parents):
+                section.forget()
+            return ()
         # An item that has left the listing is looked at once more: it may have been merged.
-        latest = dict.fromkeys(earlier, 0) | self._listed_revisions(selectors)
-        noted = self.notebook.revisions.get(latest)
-        unsure = [qid for qid in noted if not latest[qid]]
-        for batch in self._entities("Checking for changes", unsure, "info"):
-            latest |= {qid: json.get("lastrevid", 0) for qid, json in batch if json.get("id") == qid}
-        current = {qid for qid, revision in noted.items() if 0 < latest[qid] <= revision}
-        changed = sorted(latest.keys() - current)
-        note(f"Wikidata: {len(latest):,} items, of which {len(changed):,} are new or changed")
-        for batch in self._entities("Fetching items", changed, EVERYTHING):
-            current |= self._note_items(batch)
-        self._read |= current
-        return current
+        return self._update(dict.fromkeys(earlier, 0) | listed)
 
     def note_labels(self, qids: Sequence[str]) -> None:
         unknown = sorted(set(qids) - self.notebook.labels.get(qids).keys())
@@ -96,9 +90,7 @@ class LiveSource:
         tables = [listed.set_column(2, "rank", ranks).filter(pc.invert(known))]
         for qids in in_batches(sorted(self._read), _DIGESTS_PER_READ):
             digests = self.notebook.digests.get(qids).items()
-            rows = [
-                (qid, *each[1:]) for qid, digest in digests for each in digest.identifiers if each[0] == pid
-            ]
+            rows = [(qid, *each[1:]) for qid, digest in digests for each in digest.identifiers if each[0] == pid]
             tables.append(table_of(rows, HOLDINGS))
         return pa.concat_tables(tables)
 
@@ -124,6 +116,20 @@ class LiveSource:
         rows = (row for rows in self._answers("Listing items", slices) for row in rows)
         return {qid: int(revision) if revision.isdecimal() else 0 for qid, revision in rows}
 
+    def _update(self, latest: dict[str, int]) -> set[str]:
+        """Fetch the items whose noted revision is not the latest. Returns those that exist."""
+        noted = self.notebook.revisions.get(latest)
+        unsure = [qid for qid in noted if not latest[qid]]
+        for batch in self._entities("Checking for changes", unsure, "info"):
+            latest |= {qid: json.get("lastrevid", 0) for qid, json in batch if json.get("id") == qid}
+        current = {qid for qid, revision in noted.items() if 0 < latest[qid] <= revision}
+        changed = sorted(latest.keys() - current)
+        note(f"Wikidata: {len(latest):,} items, of which {len(changed):,} are new or changed")
+        for batch in self._entities("Fetching items", changed, EVERYTHING):
+            current |= self._note_items(batch)
+        self._read |= current
+        return current
+
     def _note_items(self, batch: list[tuple[str, Json]]) -> set[str]:
         entities = []
         for qid, json in batch:
@@ -143,9 +149,7 @@ class LiveSource:
         self.notebook.revisions.put((each.id, each.lastrevid) for each in entities)
         return {each.id for each in entities}
 
-    def _neighbours(
-        self, noted: Section[list[str]], pattern: str, classes: Sequence[str]
-    ) -> dict[str, list[str]]:
+    def _neighbours(self, noted: Section[list[str]], pattern: str, classes: Sequence[str]) -> dict[str, list[str]]:
         known = noted.get(classes)
         for batch in in_batches([qid for qid in classes if qid not in known], _CLASSES_PER_QUERY):
             found: dict[str, list[str]] = {qid: [] for qid in batch}

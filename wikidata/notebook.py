@@ -21,9 +21,7 @@ class Section(Generic[Value]):
     def __init__(self, connection: sqlite3.Connection, table: str, value_type: type[Value]) -> None:
         self._connection, self._table = connection, table
         self._decode = msgspec.msgpack.Decoder(value_type).decode
-        connection.execute(
-            f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, noted REAL, value BLOB)"
-        )
+        connection.execute(f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, noted REAL, value BLOB)")
 
     def put(self, entries: Iterable[tuple[str, Value]]) -> None:
         now = time.time()
@@ -40,9 +38,7 @@ class Section(Generic[Value]):
     def forget(self, older_than: float = float("-inf")) -> None:
         """Drop the values noted more than that many seconds ago, or all of them."""
         with self._connection:
-            self._connection.execute(
-                f"DELETE FROM {self._table} WHERE noted <= ?", [time.time() - older_than]
-            )
+            self._connection.execute(f"DELETE FROM {self._table} WHERE noted <= ?", [time.time() - older_than])
 
 
 class Notebook:

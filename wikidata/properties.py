@@ -54,9 +54,7 @@ def relations_of(entity: Entity) -> list[Relation]:
     if entity.collection.name == WORKS:
         return [Relation(each, CREDITS, ()) for each in catalog.collections.values() if each.name != WORKS]
     relations = [
-        Relation(each, (NOTABLE_WORK,), CREDITS)
-        for each in catalog.collections.values()
-        if each.name == WORKS
+        Relation(each, (NOTABLE_WORK,), CREDITS) for each in catalog.collections.values() if each.name == WORKS
     ]
     if any(each.kind == "band" for each in catalog.entities.values()):
         relations.append(Relation(entity.collection, MEMBERSHIPS, MEMBERSHIPS))
@@ -65,8 +63,4 @@ def relations_of(entity: Entity) -> list[Relation]:
 
 def selectors_of(entity: Entity) -> dict[str, tuple[str, ...]]:
     """The classes that select the entity's items, with their subclasses, by the property that names them."""
-    return {
-        pid: roots
-        for pid, roots in ((OCCUPATION, entity.occupations), (INSTANCE_OF, entity.classes))
-        if roots
-    }
+    return {pid: roots for pid, roots in ((OCCUPATION, entity.occupations), (INSTANCE_OF, entity.classes)) if roots}

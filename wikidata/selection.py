@@ -18,9 +18,7 @@ from wikidata.source import TIES, Selectors, Source, table_of
 _ROWS_PER_BATCH = 10_000
 _HUMAN = "Q5"
 # Fictional human; character; film, television, literary, animated and anime character.
-_FICTIONAL = frozenset(
-    ("Q15632617", "Q95074", "Q15773347", "Q15773317", "Q3658341", "Q15711870", "Q80447738")
-)
+_FICTIONAL = frozenset(("Q15632617", "Q95074", "Q15773347", "Q15773317", "Q3658341", "Q15711870", "Q80447738"))
 
 
 def is_selected(digest: Digest, selectors: Selectors) -> bool:
@@ -53,9 +51,7 @@ class Selection:
             named = {other for each in digests.values() for other in each.items_of(properties.LABELLED)}
             labels = self._source.notebook.labels.get(named)
             rows = zip(digests.items(), related.slice(done, len(digests)).to_pylist(), strict=True)
-            yield schema.from_rows(
-                record_of(qid, each, self.entity, labels, ties) for (qid, each), ties in rows
-            )
+            yield schema.from_rows(record_of(qid, each, self.entity, labels, ties) for (qid, each), ties in rows)
             done += len(digests)
 
     def _digests(self, qids: Sequence[str]) -> Iterator[dict[str, Digest]]:
@@ -65,13 +61,9 @@ class Selection:
 
     def _add(self, digests: dict[str, Digest]) -> None:
         self.qids += digests
-        self.occupations.update(
-            qid for each in digests.values() for qid in each.items_of([properties.OCCUPATION])
-        )
+        self.occupations.update(qid for each in digests.values() for qid in each.items_of([properties.OCCUPATION]))
         for relation, tables in self._outgoing.items():
-            rows = [
-                (other, qid) for qid, each in digests.items() for other in each.items_of(relation.outgoing)
-            ]
+            rows = [(other, qid) for qid, each in digests.items() for other in each.items_of(relation.outgoing)]
             tables.append(table_of(rows, TIES))
 
     def _related(self, holdings: Callable[[Collection], pa.Table]) -> pa.Array:

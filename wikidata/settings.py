@@ -32,5 +32,5 @@ class WikidataSettings(Section):
         30, description="How long the subclass hierarchy and the labels of names and places are reused."
     )
     resume_hours: NonNegativeFloat = Field(
-        24, description="How long the query results of an interrupted fetch are reused."
+        12, description="How long the query results of an interrupted fetch are reused."
     )

@@ -43,7 +43,7 @@ class Slice:
 
 def answers(service: QueryService, notebook: Notebook, query: Slice) -> Iterator[list[Row]]:
     """The rows of each slice that fits. What an interrupted run has learnt is not asked again."""
-    key, smaller = hashlib.sha256(f"{query.variables}{query}".encode()).hexdigest(), query.split()
+    key, smaller = hashlib.sha256(f"{service.url}{query.variables}{query}".encode()).hexdigest(), query.split()
     rows = notebook.answers.get([key]).get(key)
     if rows is None and not notebook.timeouts.get([key]):
         try:

@@ -42,9 +42,7 @@ def reading_wikidata(store: Store) -> Iterator[Path]:
 
 def store_items(store: Store, source: Source, entities: Sequence[Entity], scratch: Path) -> list[Import]:
     """The import of each entity that has items. A part that has not changed keeps its token."""
-    selections = _not_empty(
-        [Selection(source, each, _fetched_earlier(store, each)) for each in entities], source
-    )
+    selections = _not_empty([Selection(source, each, _fetched_earlier(store, each)) for each in entities], source)
     statements = cache(source.holdings)
 
     @cache
@@ -54,19 +52,13 @@ def store_items(store: Store, source: Source, entities: Sequence[Entity], scratc
     occupations = {qid for selection in selections for qid in selection.occupations}
     with replacing(store) as replacement:
         writer = _Writer(store, replacement, source, scratch)
-        imports = [
-            writer.write(items_of(each.entity), each.records(holdings), source.skipped) for each in selections
-        ]
+        imports = [writer.write(items_of(each.entity), each.records(holdings), source.skipped) for each in selections]
         for collection in dict.fromkeys(each.entity.collection for each in selections):
             part, held = holdings_of(collection), holdings(collection)
-            writer.write(
-                part, [held if source.is_live else _with_those_left_out(held, read_part(store, part), source)]
-            )
+            writer.write(part, [held if source.is_live else _with_those_left_out(held, read_part(store, part), source)])
         writer.write(SUBCLASSES, [updated_hierarchy(read_part(store, SUBCLASSES), source, occupations)])
         if source.is_live:
-            writer.write(
-                ITEM_REDIRECTS, [_redirects(read_part(store, ITEM_REDIRECTS), source.redirects, selections)]
-            )
+            writer.write(ITEM_REDIRECTS, [_redirects(read_part(store, ITEM_REDIRECTS), source.redirects, selections)])
     return imports
 
 
@@ -74,9 +66,7 @@ class _Writer:
     def __init__(self, store: Store, replacement: Replacement, source: Source, scratch: Path) -> None:
         self._store, self._replacement, self._source, self._scratch = store, replacement, source, scratch
 
-    def write(
-        self, part: Part, batches: Iterable[pa.Table], skipped: Mapping[str, int] | None = None
-    ) -> Import:
+    def write(self, part: Part, batches: Iterable[pa.Table], skipped: Mapping[str, int] | None = None) -> Import:
         """The rows go to a file first, whose hash tells whether the store has them already."""
         path = self._scratch / f"{part.name}.arrow"
         with batch_writer(path, part.model.arrow_schema()) as put_aside:
@@ -115,9 +105,7 @@ def _not_empty(selections: list[Selection], source: Source) -> list[Selection]:
 
 
 def _holdings_in(statements: pa.Table, collection: Collection) -> pa.Table:
-    return _ordered(
-        statements.filter(pc.match_substring_regex(statements["tid"], f"^(?:{collection.pattern})$"))
-    )
+    return _ordered(statements.filter(pc.match_substring_regex(statements["tid"], f"^(?:{collection.pattern})$")))
 
 
 def _with_those_left_out(held: pa.Table, stored: pa.Table, source: Source) -> pa.Table:

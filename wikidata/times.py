@@ -1,7 +1,8 @@
 """Wikidata's time values as the dates of `records.dates`."""
 
 import re
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
 
 from records.dates import DAY, format_date
 
@@ -14,7 +15,7 @@ def read_time(stamp: str, precision: int = DAY, *, julian: bool = False) -> str 
 
     A Julian day becomes the Gregorian one. A month or year is the same in both calendars, near enough.
     """
-    match = _STAMP.fullmatch(stamp)
+    match = _STAMP.fullmatch(stamp if stamp.endswith("Z") else _as_wikidata_wrote(stamp))
     # Without dashes, 19520311 could be a day or a year.
     if not match or (not match[2] and len(match[1].lstrip("+-")) != 4):
         raise ValueError(f"{stamp!r} is not a date")
@@ -24,6 +25,15 @@ def read_time(stamp: str, precision: int = DAY, *, julian: bool = False) -> str 
     if julian and precision >= DAY and year and month and day:
         year, month, day = _gregorian(year, month, day)
     return format_date(year, month, day, precision)
+
+
+def _as_wikidata_wrote(stamp: str) -> str:
+    """Its stamps are midnight in UTC, which a tool that writes local time may move to the day before."""
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(stamp)
+        if moment.tzinfo and (utc := moment.astimezone(UTC)).time() == time():
+            return utc.date().isoformat()
+    return stamp
 
 
 def _gregorian(year: int, month: int, day: int) -> tuple[int, int, int]:

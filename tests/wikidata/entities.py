@@ -14,9 +14,7 @@ GREGORIAN, JULIAN = "Q1985727", "Q1985786"
 NO_VALUE, SOME_VALUE = {"snaktype": "novalue"}, {"snaktype": "somevalue"}
 
 
-def item(
-    qid, label=None, *, labels=None, aliases=None, descriptions=None, sitelinks=None, revision=1, **claims
-):
+def item(qid, label=None, *, labels=None, aliases=None, descriptions=None, sitelinks=None, revision=1, **claims):
     """`label` is the English one. The other terms and the sitelinks are dictionaries by language or site."""
     labels = ({"en": label} if label else {}) | (labels or {})
     return {
@@ -26,9 +24,7 @@ def item(
         "descriptions": {key: _term(key, value) for key, value in (descriptions or {}).items()},
         "aliases": {key: [_term(key, each) for each in values] for key, values in (aliases or {}).items()},
         "claims": {pid: _statements(qid, pid, values) for pid, values in claims.items() if values},
-        "sitelinks": {
-            site: {"site": site, "title": title, "badges": []} for site, title in (sitelinks or {}).items()
-        },
+        "sitelinks": {site: {"site": site, "title": title, "badges": []} for site, title in (sitelinks or {}).items()},
         "lastrevid": revision,
     }
 
@@ -116,9 +112,7 @@ def _as_snak(value):
 
 
 def _statements(qid, pid, values):
-    snaks = [
-        {"property": pid} | _as_snak(value) for value in (values if isinstance(values, list) else [values])
-    ]
+    snaks = [{"property": pid} | _as_snak(value) for value in (values if isinstance(values, list) else [values])]
     ranks = [snak.pop("rank", "normal") for snak in snaks]
     return [
         {"mainsnak": snak, "type": "statement", "id": f"{qid}${pid}-{number}", "rank": rank}

@@ -83,9 +83,7 @@ class FakeWikidata:
         self._oxigraph.post("/update", data={"update": "CLEAR ALL"}).raise_for_status()
         listed = list(self.entities.values())
         for start in range(0, len(listed), 5000):
-            body = "\n".join(
-                line for each in listed[start : start + 5000] for line in triples(each, versions)
-            )
+            body = "\n".join(line for each in listed[start : start + 5000] for line in triples(each, versions))
             headers = {"Content-Type": "application/n-triples"}
             self._oxigraph.post("/store?default", content=body, headers=headers).raise_for_status()
 

@@ -36,9 +36,7 @@ LAYOUTS = {
     "windows": "\ufeff[\r\n" + lines(WORLD, ensure_ascii=False).replace("\n", ",\r\n\r\n") + "]",
     "2015": lines(as_in_2015(WORLD)),
     "saved reply": json.dumps({"entities": {each["id"]: each for each in WORLD}}, indent=2),
-    "other kinds": lines(
-        [item("P5", "x", P106="Q33999", P345="nm0000005"), {"id": "L1", "senses": []}, *WORLD]
-    ),
+    "other kinds": lines([item("P5", "x", P106="Q33999", P345="nm0000005"), {"id": "L1", "senses": []}, *WORLD]),
 }
 
 
@@ -114,9 +112,7 @@ NUMBERS = [1, 5, 55, 33999, 339990, 9_999_999_999]
 
 
 @given(
-    st.lists(
-        st.tuples(st.text(), st.dictionaries(st.sampled_from(PIDS), st.sampled_from(NUMBERS))), min_size=1
-    ),
+    st.lists(st.tuples(st.text(), st.dictionaries(st.sampled_from(PIDS), st.sampled_from(NUMBERS))), min_size=1),
     st.sets(st.sampled_from(PIDS), min_size=1),
     st.sets(st.sampled_from(NUMBERS), min_size=1),
     st.sampled_from([(",", ":"), (", ", ": ")]),

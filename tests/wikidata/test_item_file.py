@@ -72,12 +72,8 @@ def test_every_key_reaches_its_field(load, store):
         lines(ADA) + "\ufeff" + lines(BO).strip(),
         "[\n" + lines(ADA, BO).replace("\n", ",\n", 1) + "]\n",
         lines({key.upper(): value for key, value in ADA.items()}, BO),
-        lines(
-            ADA | {"qid": " q1 ", "tid": [" NM10000001"], "occupations": ["wd:Q33999"]}, BO | {"tid": [""]}
-        ),
-        lines(
-            ADA | {"qid": "http://www.wikidata.org/entity/Q1"}, BO | {"tid": None, "name": ["Bo", None, " "]}
-        ),
+        lines(ADA | {"qid": " q1 ", "tid": [" NM10000001"], "occupations": ["wd:Q33999"]}, BO | {"tid": [""]}),
+        lines(ADA | {"qid": "http://www.wikidata.org/entity/Q1"}, BO | {"tid": None, "name": ["Bo", None, " "]}),
         lines(ADA | {"tid": ["https://www.imdb.com/name/nm10000001/"]}, BO),
         lines(ADA | {"tid": "nm10000001", "born": "1952-03-11", "died": 2001}, BO | {"name": "Bo"}),
         lines(ADA | {"born": ["1952-03-11T00:00:00Z", 11], "died": [["+2001-01-01T00:00:00Z", "9"]]}, BO),

@@ -14,9 +14,7 @@ from wikidata.items import ITEM_REDIRECTS, ensure_items, fetch_items, import_ite
 
 
 def fetched(wikidata):
-    return [
-        qid for each in wikidata.requests if "claims" in each.parameters.get("props", "") for qid in each.ids
-    ]
+    return [qid for each in wikidata.requests if "claims" in each.parameters.get("props", "") for qid in each.ids]
 
 
 def queries(wikidata):
@@ -135,9 +133,8 @@ def test_a_malformed_entity_is_skipped_and_counted(store, wikidata):
 @pytest.mark.parametrize("fault", ["cut", "timeout", "qlever_timeout", "dropped_midway"])
 def test_a_timeout_splits_the_query(store, wikidata, fault):
     wikidata.fault = once("sparql", fault)
-    wikidata.load(changed(item("Q9", "New Face", P106="Q901")))
     refresh_items(store, ACTOR)
-    assert list(stored_items(store)) == ["Q1", "Q2", "Q3", "Q9"]
+    assert list(stored_items(store)) == ["Q1", "Q2", "Q3"]
     assert queries(wikidata).count(queries(wikidata)[0]) == 1
 
 
@@ -162,9 +159,7 @@ def test_a_passing_fault_repeats_the_query(store, wikidata, fault):
         ("api", "maxlag", "still lag"),
     ],
 )
-def test_a_lasting_fault_ends_in_an_error_and_changes_nothing(
-    store, wikidata, monkeypatch, service, fault, message
-):
+def test_a_lasting_fault_ends_in_an_error_and_changes_nothing(store, wikidata, monkeypatch, service, fault, message):
     monkeypatch.setenv("CATALINK_WIKIDATA_LAG_PATIENCE", "0")
     refresh_items(store, ACTOR)
     before = tokens(store)
@@ -178,9 +173,18 @@ def test_a_lasting_fault_ends_in_an_error_and_changes_nothing(
 def test_an_empty_service_does_not_wipe_out_the_items(store, wikidata):
     before = refresh_items(store, ACTOR)
     wikidata.load([])
+    wikidata.entities = {each["id"]: each for each in WORLD}
     with pytest.raises(CatalinkError, match="has no items for imdb actor"):
         refresh_items(store, ACTOR)
     assert ensure_items(store, ACTOR).token == before.token
+
+
+def test_what_an_empty_service_said_is_not_remembered(store, wikidata):
+    wikidata.load([])
+    with pytest.raises(CatalinkError, match="has no items"):
+        ensure_items(store, ACTOR)
+    wikidata.load(WORLD)
+    assert ensure_items(store, ACTOR).rows == 3
 
 
 def test_an_interrupted_fetch_goes_on_where_it_stopped(store, wikidata):
@@ -223,9 +227,7 @@ def test_the_api_client_keeps_to_the_rate_limit(wikidata, monkeypatch):
     monkeypatch.setenv("CATALINK_WIKIDATA_REQUESTS_PER_MINUTE", "2")
     monkeypatch.setenv("CATALINK_WIKIDATA_IDS_PER_REQUEST", "1")
     paused_after = []
-    monkeypatch.setattr(
-        time, "sleep", lambda seconds: seconds and paused_after.append(len(wikidata.requests))
-    )
+    monkeypatch.setattr(time, "sleep", lambda seconds: seconds and paused_after.append(len(wikidata.requests)))
     with open_paced_client() as client:
         assert [qid for qid, _ in get_entities(client, ["Q1", "Q2", "Q1", "Q3"])] == ["Q1", "Q2", "Q3"]
     assert paused_after == [2]

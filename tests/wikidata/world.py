@@ -57,17 +57,13 @@ WORLD = [
         P856=["https://ada.example/", deprecated("https://old.example/")],
     ),
     item("Q2", "Bo Lind", P106="Q33999", P345=NO_VALUE, P569=date("1901-00-00", 7), P463="Q30"),
-    item(
-        "Q3", "Cato", P106="Q33999", P345=deprecated("nm0000003"), P569=date("-0044-03-15", calendar=JULIAN)
-    ),
+    item("Q3", "Cato", P106="Q33999", P345=deprecated("nm0000003"), P569=date("-0044-03-15", calendar=JULIAN)),
     item("Q4", "Di Chemist", P106="Q904", P345="nm0000004"),
     item("Q6", "Ed Never", P106=[deprecated("Q33999"), "Q902"]),
     item("Q7", "Flo Fiction", P31="Q15632617", P106="Q33999"),
     item("Q8", "Gil Drum", P106="Q639669", P463="Q30", P1953=SOME_VALUE),
     *CLASSES,
-    item(
-        "Q20", "Dawn", P31="Q11424", P345="tt0000020", P161=["Q1", "Q3"], P57="Q4", P577=date("1999-00-00", 9)
-    ),
+    item("Q20", "Dawn", P31="Q11424", P345="tt0000020", P161=["Q1", "Q3"], P57="Q4", P577=date("1999-00-00", 9)),
     item("Q21", "Dusk", P31="Q11424", P345=deprecated("tt0000021"), P161="Q1", P136="Q803"),
     item("Q22", "Noon", P31="Q11424", P345="tt0000022", P161=deprecated("Q1")),
     item("Q30", "The Larks", P31="Q903", P1953="30", P527="Q1", P571=date("1970-00-00", 8), P740="Q800"),
@@ -80,9 +76,7 @@ WORLD = [
 
 def changed(*entities, without=()):
     """`WORLD` with these entities added or replaced."""
-    return [
-        each for qid, each in {each["id"]: each for each in [*WORLD, *entities]}.items() if qid not in without
-    ]
+    return [each for qid, each in {each["id"]: each for each in [*WORLD, *entities]}.items() if qid not in without]
 
 
 def crowd(count, seed=1):
