@@ -6,6 +6,8 @@ main = Commands(
     "catalink",
     "Link Wikidata items to the records of large catalogs.",
     {
+        "run": "catalink.run.command:command",
+        "sync": "catalink.sync:command",
         "importer": "importer.cli:main",
         "linker": "linker.cli:main",
         "ingester": "ingester.cli:main",

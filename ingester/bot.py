@@ -101,7 +101,7 @@ class Bot:
             return TryAgain(code, 0)
         if code in _OUTDATED or code.startswith("internal_api_error"):
             return TryAgain(code)
-        reason = self._without_secrets(f"{error.get('info', '')} ({code})")
+        reason = self.without_secrets(f"{error.get('info', '')} ({code})")
         return Refused(reason) if names & _REFUSED else CatalinkError(f"Wikidata stopped the bot: {reason}")
 
     def _send_password(self) -> None:
@@ -113,7 +113,7 @@ class Bot:
         if answer.get("result") in ("NeedToken", "WrongToken"):
             raise TryAgain("the login token was not accepted")
         if answer.get("result") != "Success":
-            reason = self._without_secrets(str(answer.get("reason") or answer.get("result")))
+            reason = self.without_secrets(str(answer.get("reason") or answer.get("result")))
             raise CatalinkError(f"cannot log in to Wikidata as {self.settings.user}: {reason}")
 
     def _user_info(self, wanted: str) -> Json:
@@ -123,7 +123,7 @@ class Bot:
         try:
             return call(self.client, {"action": "query", **parameters})["query"]
         except ApiError as error:
-            raise CatalinkError(self._without_secrets(str(error))) from None
+            raise CatalinkError(self.without_secrets(str(error))) from None
 
     def _post(self, form: dict[str, str]) -> tuple[Json, str]:
         response = self.client.post(self._url, data={"format": "json", **form})
@@ -134,7 +134,7 @@ class Bot:
         except ValueError:
             raise TryAgain("the reply is cut off, or is not the API's JSON") from None
 
-    def _without_secrets(self, text: str) -> str:
+    def without_secrets(self, text: str) -> str:
         stored = (each.get_secret_value() for each in (self.settings.password, self.settings.token) if each)
         for secret in filter(None, map(str.strip, (self._csrf, *stored))):
             text = text.replace(secret, "[hidden]")

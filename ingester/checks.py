@@ -57,7 +57,7 @@ def addition(collection: Collection, edit: PlannedEdit, qid: str) -> Change:
 
 
 def alteration(collection: Collection, edit: PlannedEdit, item: Json) -> Change:
-    held = with_value(statements_of(item, *_equivalents(edit.property)), edit.value)
+    held = with_value(statements_of(item, edit.property), edit.value)
     if not held:
         raise Skip(ABSENT)
     if not in_force(held) and edit.action != Action.REMOVE:
@@ -88,7 +88,7 @@ def _check_addition(client: httpx.Client, edit: PlannedEdit, item: Json) -> None
             raise Skip(REMOVED_BEFORE)
     except HistoryTooLong:
         raise Skip("the item's history is too long to check") from None
-    is_identifier = edit.property not in (*statements.ITEMS, *statements.DATES, EXACT_MATCH)
+    is_identifier = edit.property not in statements.FACTS
     if is_identifier and _is_held_elsewhere(client, edit):
         raise Skip("another item holds the identifier")
 
@@ -99,12 +99,13 @@ def _is_held_elsewhere(client: httpx.Client, edit: PlannedEdit) -> bool:
     hits = call(client, {"action": "query", "list": "search", **search})["query"]["search"]
     # The search index lags, and knows nothing of ranks.
     others = get_entities(client, (hit["title"] for hit in hits), "info|claims")
-    return any(in_force(with_value(statements_of(other, edit.property), edit.value)) for _, other in others)
+    held = (each for _, other in others for each in in_force(statements_of(other, edit.property)))
+    return any(value_of(each["mainsnak"]).lower() == edit.value.lower() for each in held)
 
 
 def _equivalents(property: str) -> tuple[str, ...]:
-    """The properties under which an item may say the same already, this one first."""
-    return (property, *next((group for group in (CREDITS, _URLS) if property in group), ()))
+    """The properties under which an item may say the same already."""
+    return next((group for group in (CREDITS, _URLS) if property in group), (property,))
 
 
 def _cites(reference: Json, collection: Collection) -> bool:

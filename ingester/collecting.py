@@ -13,7 +13,7 @@ from ingester.history import HistoryTooLong, once_held
 from ingester.mixnmatch.decisions import collect_decisions
 from ingester.sending import editing_lock
 from ingester.settling import refuse_other_wiki, settle_pending
-from ingester.statements import PREFERRED, in_force, statements_of, value_of
+from ingester.statements import in_force, statements_of, value_of
 from records.catalogs import Catalog, Collection
 from runtime.progress import step
 from store.database import Store
@@ -23,6 +23,7 @@ from store.models import now
 from store.pairs import Merges, survivors
 from store.verdicts import Pair, VerdictBook, offers_in, scope
 from wikidata.api import Json, get_entities, open_paced_client
+from wikidata.entity_json import PREFERRED
 
 _CLOCK_SKEW = timedelta(hours=1)
 
@@ -53,9 +54,7 @@ def collect_verdicts(store: Store, catalog: Catalog, ask_about_merges: bool = Tr
 def _has_links_to_follow(store: Store, catalog: Catalog) -> bool:
     with store.session() as session:
         judged = session.query(Verdict).filter_by(catalog=catalog.name).first()
-        return bool(
-            judged or session.query(Offer).filter_by(catalog=catalog.name, channel=QUICKSTATEMENTS).first()
-        )
+        return bool(judged or session.query(Offer).filter_by(catalog=catalog.name, channel=QUICKSTATEMENTS).first())
 
 
 class _Watch:
@@ -92,9 +91,8 @@ class _Watch:
             offers = offers_in(session, self._collection, QUICKSTATEMENTS)
             self._tids.update((qid, set()) for qid in session.scalars(judged))
         # What we took back ourselves is nobody's verdict.
-        withdrawn = {
-            (row.qid, row.value) for row in log if row.action != Action.ADD and row.state == State.DONE
-        }
+        ended = (row for row in log if row.action in (Action.DEPRECATE, Action.REMOVE))
+        withdrawn = {(row.qid, row.value) for row in ended if row.state == State.DONE}
         for row in log:
             if row.action == Action.ADD and row.state == State.DONE and (row.qid, row.value) not in withdrawn:
                 revision = row.revision or row.base_revision + 1
@@ -113,9 +111,7 @@ class _Watch:
                 continue  # This copy of the item is older than our edit.
             same = (tid, self._successors.get(tid))
             held = [
-                each
-                for each in statements_of(item, self._collection.property)
-                if value_of(each["mainsnak"]) in same
+                each for each in statements_of(item, self._collection.property) if value_of(each["mainsnak"]) in same
             ]
             if export and not self._has_arrived(export, item, bool(held)):
                 continue

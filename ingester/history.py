@@ -18,9 +18,7 @@ _HARMLESS = re.compile(
     r"/\* (wbset(label|description|aliases|sitelink|reference|qualifier|claim-create)|wbcreateclaim"
     r"|wbremove(references|qualifiers)|wblinktitles|clientsitelink|wbeditentity-(create|update-languages))"
 )
-_ONE_STATEMENT = re.compile(
-    r"/\* (wbsetclaim-update:|wbremoveclaims-remove:1\|)[^*]*\*/ \[\[Property:(P\d+)\]\]"
-)
+_ONE_STATEMENT = re.compile(r"/\* (wbsetclaim-update:|wbremoveclaims-remove:1\|)[^*]*\*/ \[\[Property:(P\d+)\]\]")
 
 
 class HistoryTooLong(Exception):
@@ -39,9 +37,7 @@ def once_held(client: httpx.Client, qid: str, property: str, value: str) -> bool
     if any(named.match(each.get("comment", "")) for each in history):
         return True
     # An undo, a rollback or an edit of the whole item does not name what it drops, so look at what it found.
-    found = [
-        str(old["revid"]) for new, old in pairwise(history) if _may_drop(new.get("comment", ""), property)
-    ]
+    found = [str(old["revid"]) for new, old in pairwise(history) if _may_drop(new.get("comment", ""), property)]
     if len(found) > _MOST_REVISIONS_READ:
         raise HistoryTooLong
     return any(with_value(statements_of(item, property), value) for item in _contents(client, found))

@@ -8,20 +8,19 @@ from typing import Any
 
 from ingester.links import CONFIDENT, UNCERTAIN
 from ingester.plan import Plan, PlannedEdit, make_plan
-from ingester.statements import QID
+from ingester.verdicts_file import read_verdict
 from records.catalogs import Entity
 from records.tables import read_rows
 from runtime.errors import CatalinkError, explained
 from runtime.files import open_dump
 from store.database import Store
-from store.ledger import Action
+from store.ledger import RIGHT, Action
+from wikidata.entity_json import is_qid
 
 TASKS = {Action.ADD: "identifiers", Action.DEPRECATE: "deprecate", Action.REMOVE: "delete"}
 
 
-def plan_from_file(
-    store: Store, entity: Entity, action: Action, path: Path, reason: str | None = None
-) -> Plan:
+def plan_from_file(store: Store, entity: Entity, action: Action, path: Path, reason: str | None = None) -> Plan:
     left_out: Counter[str] = Counter()
     is_json = ".json" in path.name.lower()
     read = _json_links(path, action) if is_json else _csv_links(path, action, left_out)
@@ -29,7 +28,7 @@ def plan_from_file(
     if action == Action.ADD:
         links = _unambiguous(links, left_out)
     wanted = [PlannedEdit(action, qid, entity.collection.property, tid, reason=reason) for qid, tid in links]
-    plan = make_plan(store, entity, TASKS[action], wanted)
+    plan = make_plan(store, entity, TASKS[action], wanted, by_hand=True)
     plan.left_out += left_out
     return plan
 
@@ -48,6 +47,8 @@ def _csv_links(path: Path, action: Action, left_out: Counter[str]) -> Iterator[t
             raise row.error(f"the decision {row['decision']!r} is not confident, uncertain or no_match")
         if action == Action.ADD and decision != CONFIDENT:
             left_out["not confident"] += 1
+        elif "verdict" in row.cells and (read_verdict(row) == RIGHT) != (action == Action.ADD):
+            left_out["its verdict says otherwise"] += 1
         else:
             yield row["qid"], row["tid"]
 
@@ -62,7 +63,7 @@ def _json_links(path: Path, action: Action) -> Iterator[tuple[str, str]]:
     for key, values in document:
         for value in values if isinstance(values, list) else [values]:
             qid, tid = (key, value) if action == Action.ADD else (value, key)
-            if not _is_text(value) or QID.fullmatch(str(tid)):
+            if not _is_text(value) or is_qid(str(tid)):
                 raise CatalinkError(f"{path}: the entry {key[:40]!r} is not laid out like {layout}")
             yield str(qid), str(tid)
 

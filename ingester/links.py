@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 from ingester.plan import (
     ARTIFICIAL_INTELLIGENCE,
     RECORD_LINKAGE,
+    HeldBack,
     Plan,
     PlannedEdit,
     make_plan,
@@ -48,6 +49,6 @@ def _refuse_stale_links(store: Store, entity: Entity) -> None:
         raise CatalinkError(f"no links are stored for {entity}; {relink} first")
     imports = imports_of(store, entity.collection)
     if set(links.details.get("imports", ())) != {each.token for each in imports}:
-        raise CatalinkError(f"the links came from a stale dump, which a later import has replaced; {relink}")
+        raise HeldBack(f"the links came from a stale dump, which a later import has replaced; {relink}")
     dump_date = links.source_date or imports[0].imported_at
     refuse_stale("the links", dump_date, f"run `importer import {entity.catalog}`, then {relink}")

@@ -15,10 +15,15 @@ from store.known_links import known_links
 from store.ledger import Action, Edit, State
 from store.models import now
 from store.pairs import as_tuples
+from wikidata.entity_json import is_qid
 
 ARTIFICIAL_INTELLIGENCE, RECORD_LINKAGE = "Q11660", "Q1266546"
 
 _DAYS_BEFORE_RETRY = 30
+
+
+class HeldBack(CatalinkError):
+    """Nothing has failed, but these edits must not go out."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +58,13 @@ class Plan:
     left_out: Counter[str] = field(default_factory=Counter)
 
 
-def make_plan(store: Store, entity: Entity, task: str, wanted: Iterable[PlannedEdit]) -> Plan:
-    """The wanted edits that no verdict, stored link or earlier edit speaks against, in their order."""
+def make_plan(store: Store, entity: Entity, task: str, wanted: Iterable[PlannedEdit], by_hand: bool = False) -> Plan:
+    """The wanted edits that no verdict, stored link or earlier edit speaks against, in their order.
+
+    A link given `by_hand` may be one that is confirmed already, and has yet to reach Wikidata.
+    """
     refuse_demo(store)
-    plan, memory = Plan(entity, task), _Memory(store, entity)
+    plan, memory = Plan(entity, task), _Memory(store, entity, by_hand)
     for edit in wanted:
         if objection := memory.objection_to(edit):
             plan.left_out[objection] += 1
@@ -68,21 +76,22 @@ def make_plan(store: Store, entity: Entity, task: str, wanted: Iterable[PlannedE
 
 def refuse_demo(store: Store) -> None:
     if store.fact(DEMO):
-        raise CatalinkError("this store holds the demo's made-up data, which must not reach Wikidata")
+        raise HeldBack("this store holds the demo's made-up data, which must not reach Wikidata")
 
 
 def refuse_stale(what: str, dump_date: datetime, remedy: str) -> None:
     limit = BotSettings.load().max_dump_age_days
     if now() - dump_date > timedelta(days=limit):
-        raise CatalinkError(
+        raise HeldBack(
             f"{what} came from a stale dump, of {dump_date:%Y-%m-%d} (the limit is {limit:g} days); {remedy}"
         )
 
 
 class _Memory:
-    def __init__(self, store: Store, entity: Entity) -> None:
+    def __init__(self, store: Store, entity: Entity, by_hand: bool) -> None:
         self._collection = entity.collection
         known = known_links(store, entity)
+        self._repeatable = set(as_tuples(known.taken)) if by_hand else set()
         self._wrong = set(as_tuples(known.wrong))
         self._linked = set(known.taken["qid"].to_pylist())
         self._holders: dict[str, set[str]] = defaultdict(set)
@@ -93,7 +102,7 @@ class _Memory:
 
     def objection_to(self, edit: PlannedEdit) -> str | None:
         is_link = edit.is_link(self._collection)
-        if not statements.QID.fullmatch(edit.qid):
+        if not is_qid(edit.qid):
             return "malformed QID"
         # A malformed identifier is just the kind that has to be deprecated or removed.
         if edit.action == Action.ADD and is_link and not self._collection.is_identifier(edit.value):
@@ -117,7 +126,7 @@ class _Memory:
     def _objection_to_link(self, edit: PlannedEdit) -> str | None:
         if self._holders.get(edit.value, set()) - {edit.qid}:
             return "another item holds the identifier"
-        if edit.qid in self._linked and not edit.record:
+        if edit.qid in self._linked and not edit.record and (edit.qid, edit.value) not in self._repeatable:
             return "the item is linked already"
         return None
 

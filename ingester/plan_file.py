@@ -12,6 +12,7 @@ from records.tables import Row, read_rows, write_rows
 from runtime.errors import CatalinkError
 from store.database import Store
 from store.ledger import Action
+from wikidata.entity_json import is_qid
 
 COLUMNS = ("action", "qid", "property", "value", "record", "reason", "catalog", "entity", "dump_date")
 
@@ -46,7 +47,7 @@ def _entity(row: Row) -> Entity:
 def _edit(row: Row, entity: Entity) -> PlannedEdit:
     action, property, reason = row["action"].lower(), row["property"].upper(), row["reason"].upper()
     collection = entity.collection
-    known = {*statements.FACTS, statements.EXACT_MATCH, collection.property, *declared("identifiers")}
+    known = {*statements.FACTS, collection.property, *declared("identifiers")}
     value = row["value"].upper() if property in statements.ITEMS else row["value"]
     if _entity(row) != entity:
         raise row.error(f"a plan is for one entity, and this one began with {entity}")
@@ -57,12 +58,8 @@ def _edit(row: Row, entity: Entity) -> PlannedEdit:
     if not statements.is_well_formed(property, value):
         form = "; write a date like 1952-03-11, 1952-03 or 1952" if property in statements.DATES else ""
         raise row.error(f"{value!r} is no value for {property}{form}")
-    if reason and not statements.QID.fullmatch(reason):
+    if reason and not is_qid(reason):
         raise row.error(f"the reason {row['reason']!r} is not a QID")
     if action != Action.DEPRECATE and not collection.is_identifier(row["record"]):
-        raise row.error(
-            f"the record {row['record']!r} is not an identifier of {entity.catalog} {collection.name}"
-        )
-    return PlannedEdit(
-        Action(action), row["qid"].upper(), property, value, row["record"] or None, reason or None
-    )
+        raise row.error(f"the record {row['record']!r} is not an identifier of {entity.catalog} {collection.name}")
+    return PlannedEdit(Action(action), row["qid"].upper(), property, value, row["record"] or None, reason or None)

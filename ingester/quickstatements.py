@@ -19,9 +19,7 @@ def export_quickstatements(store: Store, plan: Plan, folder: Path) -> tuple[list
     if unfit := len(plan.edits) - len(edits):
         plan.left_out["QuickStatements cannot quote the identifier"] += unfit
     with written_whole(path) as partial:
-        partial.write_text(
-            "".join(_command(collection, edit) for edit in edits), encoding="utf-8", newline=""
-        )
+        partial.write_text("".join(_command(collection, edit) for edit in edits), encoding="utf-8", newline="")
         record_offers(store, collection, QUICKSTATEMENTS, ((edit.qid, edit.value) for edit in edits))
     return [path], len(edits)
 

@@ -22,6 +22,7 @@ from store.models import now
 from wikidata.api import Json
 
 _MOST_REFUSALS_IN_A_ROW = 10
+_OLDEST_READING = 60  # seconds from reading an item to editing it
 _SECONDS_BETWEEN_LOOKS = 5  # at the stop file, during a pause
 
 
@@ -47,6 +48,11 @@ class Outcome:
     waiting: int = 0  # not reached, because of the limit or a stop
     stopped: str | None = None
     failure: str | None = None
+
+    @property
+    def problem(self) -> str | None:
+        refusals = self.refused and f"Wikidata refused {len(self.refused):,} of the edits: {self.refused[0][1]}"
+        return self.failure or refusals or None
 
 
 def stop_file(store: Store) -> Path:
@@ -102,7 +108,7 @@ class Sender:
         except Stopped as stop:
             outcome.stopped = str(stop)
         except CatalinkError as error:
-            outcome.failure = str(error)
+            outcome.failure = self._bot.without_secrets(str(error))
         outcome.waiting = count - outcome.made - len(outcome.skipped) - len(outcome.refused)
         return outcome
 
@@ -142,14 +148,15 @@ class Sender:
         self._heed_stop_file()
         if self._heeds_stop and bot.has_new_message():
             raise Stopped("the bot's talk page has a new message; read it while logged in as the bot")
-        item = read_item(bot.client, job.edit.qid)
+        item, read_at = read_item(bot.client, job.edit.qid), time.monotonic()
         change = job.decide(item)
+        if time.monotonic() - read_at > _OLDEST_READING:
+            raise Busy("its checks were slow", 0)
+        self._heed_stop_file()
         edit = self._unanswered = self._log_entry(job, change, item["lastrevid"])
         write_ahead(store, batch, edit)
         try:
-            reply = bot.write(
-                change, edit.base_revision, f"{job.summary} {summary_ending(batch, job.number)}"
-            )
+            reply = bot.write(change, edit.base_revision, f"{job.summary} {summary_ending(batch, job.number)}")
         except Refused as refusal:
             edit.reason = str(refusal)
             close_edit(store, batch, edit, State.REFUSED)

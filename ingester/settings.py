@@ -33,9 +33,7 @@ class BotSettings(Section):
     max_dump_age_days: PositiveFloat = Field(
         45, le=36_500, description="Links and plans made from an older dump are refused."
     )
-    sandbox_item: str = Field(
-        "Q4115189", pattern=r"^Q[1-9][0-9]*$", description="The item that `--sandbox` edits."
-    )
+    sandbox_item: str = Field("Q4115189", pattern=r"^Q[1-9][0-9]*$", description="The item that `--sandbox` edits.")
     sandbox_ids: dict[EntityId, EntityId] = Field(
         {}, description="Under `--sandbox`, a test wiki's ids for Wikidata's, like `{ P345 = \"P95\" }`."
     )

@@ -9,6 +9,7 @@ from ingester.plan import Plan, PlannedEdit
 from ingester.sending import Outcome
 from ingester.settings import BotSettings
 from ingester.uploading import edit_limit, upload
+from records.catalogs import Entity
 from runtime.errors import CatalinkError
 from runtime.output import print_table
 from runtime.progress import note
@@ -47,12 +48,10 @@ def show_left_out(plan: Plan) -> None:
 def show_outcome(outcome: Outcome) -> None:
     """Ends the command with a failure unless the batch went through."""
     if passed_over := [*outcome.skipped, *outcome.refused]:
-        print_table(
-            (*EDIT_COLUMNS, "not made because"), ((*cells_of(edit), why) for edit, why in passed_over)
-        )
+        print_table((*EDIT_COLUMNS, "not made because"), ((*cells_of(edit), why) for edit, why in passed_over))
     click.echo(summary_of(outcome))
-    if outcome.failure or outcome.refused:
-        raise CatalinkError(outcome.failure or f"Wikidata refused {len(outcome.refused):,} of the edits")
+    if outcome.problem:
+        raise CatalinkError(outcome.problem)
     if outcome.stopped:
         note(f"Stopped: {outcome.stopped}")
         raise SystemExit(HELD_BACK)
@@ -71,3 +70,8 @@ def counted(counts: Mapping[str, int]) -> str:
 
 def cells_of(edit: PlannedEdit) -> tuple[str, ...]:
     return edit.action, edit.qid, edit.property, edit.value, "" if edit.score is None else f"{edit.score:.4f}"
+
+
+def warn_of_licence(entity: Entity) -> None:
+    if entity.catalog == "imdb":
+        note("IMDb's data is for personal, non-commercial use; publishing it may break its licence.")

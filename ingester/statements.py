@@ -5,32 +5,21 @@ import uuid
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from wikidata import properties
 from wikidata.api import Json
-
-DEPRECATED, PREFERRED = "deprecated", "preferred"
+from wikidata.entity_json import DEPRECATED, is_qid
 
 HEURISTIC, RETRIEVED, STATED_IN, DEPRECATION_REASON = "P887", "P813", "P248", "P2241"
-BORN, DIED, FOUNDED, DISSOLVED, PUBLISHED = "P569", "P570", "P571", "P576", "P577"
-BIRTH_PLACE, DEATH_PLACE, GENDER = "P19", "P20", "P21"
 EXACT_MATCH = "P2888"
-CAST, DIRECTOR, PRODUCER, WRITER, COMPOSER, CREW, PERFORMER = (
-    "P161",
-    "P57",
-    "P162",
-    "P58",
-    "P86",
-    "P3092",
-    "P175",
-)
 
-# Any of these ties a work to a person; the last three are cinematographer, editor and participant.
-CREDITS = (CAST, DIRECTOR, PRODUCER, WRITER, COMPOSER, CREW, PERFORMER, "P344", "P1040", "P710")
-DATES = (BORN, DIED, FOUNDED, DISSOLVED, PUBLISHED, RETRIEVED)
-ITEMS = (*CREDITS, BIRTH_PLACE, DEATH_PLACE, GENDER, HEURISTIC, STATED_IN, DEPRECATION_REASON)
-# What a catalog can tell about an item.
-FACTS = {*DATES, *ITEMS} - {RETRIEVED, HEURISTIC, STATED_IN, DEPRECATION_REASON}
+# Any of these ties a work to a person; P710 is "participant".
+CREDITS = (*properties.CREDITS, "P710")
+_PLACES = (properties.BIRTH_PLACE, properties.DEATH_PLACE)
+DATES = (*properties.DATES, RETRIEVED)
+ITEMS = (*CREDITS, *_PLACES, HEURISTIC, STATED_IN, DEPRECATION_REASON)
+# What a catalog can tell about an item, apart from identifiers.
+FACTS = (*properties.DATES, *CREDITS, *_PLACES, EXACT_MATCH)
 
-QID = re.compile(r"Q[1-9][0-9]{0,11}")
 _GREGORIAN = "http://www.wikidata.org/entity/Q1985727"
 _TIME = re.compile(r"\+?(-?\d+)-(\d\d)-(\d\d)T.*")
 _YEAR_PRECISION = 9
@@ -38,7 +27,7 @@ _YEAR_PRECISION = 9
 
 def is_well_formed(property: str, value: str) -> bool:
     if property in ITEMS:
-        return QID.fullmatch(value) is not None
+        return is_qid(value)
     if property in DATES:
         return _is_date(value)
     if property == EXACT_MATCH and not value.startswith(("http://", "https://")):

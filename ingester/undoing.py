@@ -41,9 +41,7 @@ def undo(store: Store, batch: Batch, limit: int | None = None, despite_stop: boo
 
 def _job(edit: Edit) -> Job:
     planned = PlannedEdit(Action.UNDO, edit.qid, edit.property, edit.value)
-    return Job(
-        edit.number, planned, edit.is_link, f"catalink: undo batch {edit.batch}", partial(_reversal, edit)
-    )
+    return Job(edit.number, planned, edit.is_link, f"catalink: undo batch {edit.batch}", partial(_reversal, edit))
 
 
 def _reversal(edit: Edit, item: Json) -> Change:
@@ -53,19 +51,11 @@ def _reversal(edit: Edit, item: Json) -> Change:
     held = statements_of(item, main["property"])
     merged = item["id"] != edit.qid
     if not edit.new_statement:
-        if (
-            merged
-            or with_value(held, value_of(main))
-            or any(each["id"] == edit.statement_id for each in held)
-        ):
+        if merged or with_value(held, value_of(main)) or any(each["id"] == edit.statement_id for each in held):
             raise Skip("someone has changed the item since")
         return Change(edit.qid, None, edit.old_statement)
     # A merge moves a statement under a new id.
-    ours = (
-        with_value(held, value_of(main))
-        if merged
-        else [each for each in held if each["id"] == edit.statement_id]
-    )
+    ours = with_value(held, value_of(main)) if merged else [each for each in held if each["id"] == edit.statement_id]
     if not ours:
         raise Skip("someone has removed the statement")
     if not (current := next((each for each in ours if are_alike(each, edit.new_statement)), None)):

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ingester.statements import QID
 from records.catalogs import Collection, get_catalog
 from records.tables import Row, read_rows, write_rows
 from runtime.errors import CatalinkError
@@ -11,6 +10,7 @@ from store.database import Store
 from store.ledger import FILE, MIXNMATCH, RIGHT, WIKIDATA, WRONG, Verdict
 from store.models import now
 from store.verdicts import add_missing_verdicts, all_verdicts
+from wikidata.entity_json import is_qid
 
 COLUMNS = ("catalog", "collection", "qid", "tid", "verdict", "source", "reason", "decided_at")
 
@@ -46,16 +46,14 @@ def _link(verdict: Verdict) -> tuple[str, ...]:
 
 def _verdict(row: Row) -> Verdict:
     collection, source = _collection(row), row["source"].lower()
-    if not QID.fullmatch(row["qid"].upper()):
+    if not is_qid(row["qid"].upper()):
         raise row.error(f"{row['qid']!r} is not a QID like Q42")
-    if row["verdict"].lower() not in _WORDS:
-        raise row.error(f"the verdict {row['verdict']!r} is neither right nor wrong")
     return Verdict(
         catalog=collection.catalog,
         collection=collection.name,
         qid=row["qid"].upper(),
         tid=row["tid"].lower() if not collection.is_identifier(row["tid"]) else row["tid"],
-        verdict=_WORDS[row["verdict"].lower()],
+        verdict=read_verdict(row),
         source=source if source in (WIKIDATA, MIXNMATCH) else FILE,
         reason=row["reason"][:_LONGEST_REASON],
         decided_at=read_time(row, "decided_at") if row["decided_at"] else now(),
@@ -70,9 +68,7 @@ def _collection(row: Row) -> Collection:
     name, tid = (row["collection"] or row["entity"]).lower(), row["tid"]
     named = {key: entity.collection for key, entity in catalog.entities.items()} | catalog.collections
     if name and name not in named:
-        raise row.error(
-            f"{catalog.name} has no collection {name!r}; choose from {', '.join(catalog.collections)}"
-        )
+        raise row.error(f"{catalog.name} has no collection {name!r}; choose from {', '.join(catalog.collections)}")
     allowed = [named[name]] if name else catalog.collections.values()
     fitting = [each for each in allowed if each.is_identifier(tid) or each.is_identifier(tid.lower())]
     if not fitting:
@@ -80,6 +76,12 @@ def _collection(row: Row) -> Collection:
     if len(fitting) > 1:
         raise row.error(f"add a column `collection`, with {' or '.join(each.name for each in fitting)}")
     return fitting[0]
+
+
+def read_verdict(row: Row) -> str:
+    if verdict := _WORDS.get(row["verdict"].lower()):
+        return verdict
+    raise row.error(f"the verdict {row['verdict']!r} is neither right nor wrong")
 
 
 def read_time(row: Row, column: str) -> datetime:

@@ -60,7 +60,7 @@ def _add_missing(session: Session, model: Any, steps: Iterator[list[RowMapping]]
             key = tuple(row[column.name] for column in keys)
             if key not in stored:
                 new.append(dict(row))
-            elif model is Edit and order(row["state"]) > order(states[key]):
+            elif model is Edit and order(State(row["state"])) > order(State(states[key])):
                 session.merge(Edit(**row))
                 count += 1
         if new:
@@ -84,9 +84,7 @@ def _refuse_to_replace_other_files(path: Path) -> None:
 @contextmanager
 def _opened(path: Path, mode: str) -> Iterator[Connection]:
     location = f"{path.absolute().as_uri()}?mode={mode}"
-    engine = create_engine(
-        "sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(location, uri=True)
-    )
+    engine = create_engine("sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(location, uri=True))
     with (
         explained(f"cannot use {path} as a backup", StatementError, ValueError),
         engine.begin() as connection,

@@ -10,7 +10,7 @@ from store.database import Store
 from store.ledger import Batch, Edit, State
 
 
-def real_edits(collection: Collection, *columns: Any) -> Select[Any]:
+def real_edits(collection: Collection, *columns: Any) -> Select[*tuple[Any, ...]]:
     """A query for columns of the collection's edits outside the sandbox."""
     return (
         select(*columns)

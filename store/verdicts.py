@@ -96,7 +96,7 @@ def record_offers(
             session.add(offer)
 
 
-def _history(collection: Collection, *columns: Any) -> Select[Any]:
+def _history(collection: Collection, *columns: Any) -> Select[*tuple[Any, ...]]:
     return select(*columns).filter_by(**scope(collection)).order_by(*_IN_ORDER)
 
 

@@ -33,10 +33,10 @@ def command(catalog: str, entity: str, target: str, number: int | None, folder: 
       ingester export discogs band --to mixnmatch --mixnmatch-catalog 77 --output out
     """
     from ingester.links import UNCERTAIN, plan_links
-    from ingester.mixnmatch.offering import export_mixnmatch, warn_of_licence
+    from ingester.mixnmatch.offering import export_mixnmatch
     from ingester.mixnmatch.service import own_catalogs
     from ingester.quickstatements import export_quickstatements
-    from ingester.showing import show_left_out
+    from ingester.showing import show_left_out, warn_of_licence
     from records.catalogs import get_entity
     from runtime.progress import note
     from store.database import open_store

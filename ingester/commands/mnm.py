@@ -21,8 +21,8 @@ def command(catalog: str, entity: str, commit: bool) -> None:
       ingester mnm discogs band --commit
     """
     from ingester.links import UNCERTAIN, plan_links
-    from ingester.mixnmatch.offering import own_catalog, send_to_mixnmatch, warn_of_licence
-    from ingester.showing import show_left_out
+    from ingester.mixnmatch.offering import own_catalog, send_to_mixnmatch
+    from ingester.showing import show_left_out, warn_of_licence
     from records.catalogs import get_entity
     from runtime.errors import CatalinkError
     from runtime.output import print_table

@@ -21,7 +21,5 @@ def entity_arguments(command: Command) -> Command:
 
 
 def editing_options(command: Command) -> Command:
-    sandbox = click.option(
-        "--sandbox", is_flag=True, help="Edit the sandbox item instead; 5 edits by default."
-    )
+    sandbox = click.option("--sandbox", is_flag=True, help="Edit the sandbox item instead; 5 edits by default.")
     return commit_option(limit_option(sandbox(command)))

@@ -30,7 +30,5 @@ def command(batch: str, commit: bool, limit: int | None, despite_stop: bool) -> 
     if commit:
         show_outcome(undo(store, found, limit, despite_stop))
         return
-    print_table(
-        ("to take back", "item", "property", "value"), ((e.action, e.qid, e.property, e.value) for e in edits)
-    )
+    print_table(("to take back", "item", "property", "value"), ((e.action, e.qid, e.property, e.value) for e in edits))
     click.echo(f"Nothing was sent. --commit takes back {len(edits):,}, but none that a person has changed.")

@@ -33,9 +33,7 @@ def collect(catalog: str) -> None:
 
     found = collect_verdicts(open_store(), get_catalog(catalog))
     if found:
-        print_table(
-            ("item", "record", "verdict", "why"), ((v.qid, v.tid, v.verdict, v.reason) for v in found)
-        )
+        print_table(("item", "record", "verdict", "why"), ((v.qid, v.tid, v.verdict, v.reason) for v in found))
     click.echo(summary_of_verdicts(found))
 
 

@@ -36,9 +36,7 @@ def read_catalog(store: Store, collection: Collection, number: int) -> tuple[lis
         for tid in offers.keys() & entries.keys():
             _note_arrival(entries[tid], offers[tid])
     # A mistyped number may be that of a catalog of other identifiers with the same form.
-    is_ours = number in own_catalogs().values() or any(
-        each.arrived_at for group in offers.values() for each in group
-    )
+    is_ours = number in own_catalogs().values() or any(each.arrived_at for group in offers.values() for each in group)
     book = VerdictBook(store, collection, MIXNMATCH)
     for tid, entry in entries.items():
         if is_ours and collection.is_identifier(tid):

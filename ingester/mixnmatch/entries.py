@@ -59,9 +59,7 @@ class Proposal:
     def _dates(self) -> dict[str, str]:
         found = {name: self.record[name][0] for name in ("born", "died") if self.record[name]}
         return {
-            name: date
-            for name, date in found.items()
-            if self.entity.kind == "person" and _PLAIN_DATE.fullmatch(date)
+            name: date for name, date in found.items() if self.entity.kind == "person" and _PLAIN_DATE.fullmatch(date)
         }
 
     def _description(self) -> str:

@@ -16,7 +16,6 @@ from records.catalogs import Entity
 from records.tables import write_rows
 from runtime.errors import CatalinkError
 from runtime.files import written_whole
-from runtime.progress import note
 from runtime.settings import settings_file
 from store.database import Store
 from store.verdicts import record_offers
@@ -81,8 +80,3 @@ def _send(number: int, proposals: Sequence[Proposal], delivery: Delivery) -> Non
         errors = import_entries(number, entries)
         delivery.sent += len(entries) - len(errors)
         delivery.errors += errors
-
-
-def warn_of_licence(entity: Entity) -> None:
-    if entity.catalog == "imdb":
-        note("IMDb's data is for personal, non-commercial use; publishing it may break its licence.")

@@ -55,9 +55,7 @@ def own_catalogs() -> dict[Entity, int]:
             raise CatalinkError(f'bad setting catalogs under [mixnmatch]: {key!r} is not like "discogs band"')
         found[get_entity(*words)] = number
     if len({(number, entity.collection) for entity, number in found.items()}) > len(set(found.values())):
-        raise CatalinkError(
-            "bad setting catalogs under [mixnmatch]: one number holds two kinds of identifier"
-        )
+        raise CatalinkError("bad setting catalogs under [mixnmatch]: one number holds two kinds of identifier")
     return found
 
 
@@ -66,12 +64,9 @@ def download(number: int) -> Iterator[Entry]:
     offset = 0
     with open_client() as client:
         while True:
-            rows = _call(
-                client, "GET", "api.php", params={**query, "limit": _ENTRIES_PER_PAGE, "offset": offset}
-            )
-            rows = rows.get("data") if isinstance(rows, dict) else rows
+            rows = _call(client, "GET", "api.php", params={**query, "limit": _ENTRIES_PER_PAGE, "offset": offset})
             with explained(f"cannot read Mix'n'match's catalog {number}", KeyError, TypeError, ValueError):
-                entries = [_entry(row) for row in rows]
+                entries = [_entry(row) for row in (rows["data"] if isinstance(rows, dict) else rows)]
             yield from entries
             if len(entries) < _ENTRIES_PER_PAGE:
                 return

@@ -28,9 +28,7 @@ class FakeMixnmatch:
             for row in csv.DictReader(file):
                 match = row.get("q") or row.get("autoq")  # Both count as confirmed.
                 fields = {"ext_id": row["id"], "ext_name": row["name"], "ext_desc": row["desc"]}
-                self._store(
-                    77, {"catalog": 77, **fields, "q": match and int(match[1:]), "user": match and MATCHER}
-                )
+                self._store(77, {"catalog": 77, **fields, "q": match and int(match[1:]), "user": match and MATCHER})
 
     def upload_jsonl(self, path):
         assert not self._import(77, map(json.loads, path.read_bytes().splitlines()))
@@ -51,14 +49,10 @@ class FakeMixnmatch:
                 return Reply({"status": "No such catalog"})
             if given["mode"] == "add_replace_delete":
                 self.catalogs[given["catalog_id"]].clear()
-            return Reply(
-                {"status": "OK", "data": {"errors": self._import(given["catalog_id"], given["entries"])}}
-            )
+            return Reply({"status": "OK", "data": {"errors": self._import(given["catalog_id"], given["entries"])}})
         assert (request.path, given["query"], given["format"]) == ("/api.php", "download2", "json")
         start = int(given["offset"])
-        page = list(self.catalogs.get(int(given["catalogs"]), {}).values())[
-            start : start + int(given["limit"])
-        ]
+        page = list(self.catalogs.get(int(given["catalogs"]), {}).values())[start : start + int(given["limit"])]
         return Reply([_downloaded(entry) for entry in page])
 
     def _import(self, number, entries):

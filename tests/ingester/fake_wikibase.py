@@ -21,9 +21,7 @@ _REVISIONS_PER_REPLY = 20
 
 
 def error(code, *names, info="Refused."):
-    return Reply(
-        {"error": {"code": code, "info": info, "messages": [{"name": n} for n in names]}}, headers=_NOW
-    )
+    return Reply({"error": {"code": code, "info": info, "messages": [{"name": n} for n in names]}}, headers=_NOW)
 
 
 # Each answers a write that is not carried out.
@@ -152,9 +150,7 @@ class FakeWikibase:
         if given.get("type") == "login":
             name, token = secrets.token_hex(8), secrets.token_hex(8) + "+\\"
             self._sessions[name] = {"login": token}
-            return Reply(
-                {"query": {"tokens": {"logintoken": token}}}, headers={"Set-Cookie": f"session={name}"}
-            )
+            return Reply({"query": {"tokens": {"logintoken": token}}}, headers={"Set-Cookie": f"session={name}"})
         if given.get("meta") == "tokens":
             return Reply({"query": {"tokens": {"csrftoken": session.get("csrf", "+\\")}}})
         if given.get("meta") == "userinfo":

@@ -1,10 +1,12 @@
 import json
 import re
+import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
-from ingester import bot, history, settling
+from ingester import bot, history, sending, settling
 from store.database import DEMO
 from store.models import now
 from store.parts import holdings_of, records_of
@@ -235,6 +237,19 @@ def test_lag_is_waited_out_and_the_item_is_read_again_after_it(store, wiki, run)
     assert wiki.values("Q1") == [tid(9)] and wiki.values("Q2") == [tid(2)]
 
 
+def test_an_item_is_read_again_if_its_checks_were_slow(store, wiki, run, monkeypatch):
+    set_up(store, wiki, 1)
+
+    def slow_history(*arguments):
+        later = time.monotonic() + 100
+        monkeypatch.setattr(sending, "time", SimpleNamespace(monotonic=lambda: later))
+        wiki.add("Q1", "P345", tid(9))
+        return False
+
+    monkeypatch.setattr("ingester.checks.once_held", slow_history)
+    assert "gained" in run(*UPLOAD).stdout and wiki.writes == []
+
+
 def test_endless_lag_ends_the_run(store, wiki, run, monkeypatch):
     monkeypatch.setenv("CATALINK_BOT_PATIENCE", "0")
     set_up(store, wiki, 2)
@@ -263,9 +278,7 @@ def test_a_refused_edit_is_logged_and_not_tried_again(store, wiki, run):
     assert len(wiki.writes) == 2 and states(run) == {"refused": 1, "done": 1}
 
 
-@pytest.mark.parametrize(
-    ("fault", "writes"), [("blocked", 1), ("permissiondenied", 1), ("modification-failed", 10)]
-)
+@pytest.mark.parametrize(("fault", "writes"), [("blocked", 1), ("permissiondenied", 1), ("modification-failed", 10)])
 def test_a_block_or_a_row_of_refusals_ends_the_run(store, wiki, run, fault, writes):
     set_up(store, wiki, 12)
     wiki.fault = lambda parameters: fault
@@ -282,9 +295,7 @@ def interrupted_upload(wiki, run, monkeypatch, fault):
     assert states(run) == {"pending": 1}
 
 
-def test_an_unanswered_edit_that_a_person_reverted_is_neither_forgotten_nor_repeated(
-    store, wiki, run, monkeypatch
-):
+def test_an_unanswered_edit_that_a_person_reverted_is_neither_forgotten_nor_repeated(store, wiki, run, monkeypatch):
     set_up(store, wiki, 1)
     interrupted_upload(wiki, run, monkeypatch, "reply_lost")
     wiki.remove("Q1")

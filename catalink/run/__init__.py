@@ -1,0 +1,1 @@
+"""The whole pipeline for one catalog, as cron runs it."""

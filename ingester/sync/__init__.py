@@ -1,0 +1,1 @@
+"""Checking the links on Wikidata against the catalog. Each check gives findings, and some of those an edit."""
