@@ -41,10 +41,19 @@ class Model:
         return _chances(self.item_classifier, listed.view)
 
 
-def fit_model(examples: Examples, classifier: Any) -> Model:
+def training_fold_count(examples: Examples) -> int:
     if len(np.unique(examples.group[examples.pairs.candidates.item[examples.label]])) < _FOLDS:
         raise CatalinkError("too little to learn from: blocking finds the record of almost no linked item")
-    fold_count = _FOLDS_WHEN_LARGE if len(np.unique(examples.group)) > _LARGE else _FOLDS
+    return _FOLDS_WHEN_LARGE if len(np.unique(examples.group)) > _LARGE else _FOLDS
+
+
+def model_from_scores(examples: Examples, pair_classifier: Any, log_odds: Array) -> Model:
+    """`log_odds` are out of fold: each pair's comes from a copy of the classifier that never saw its item."""
+    return Model(pair_classifier, *_fit_items(examples, log_odds, examples.folds(training_fold_count(examples))))
+
+
+def fit_model(examples: Examples, classifier: Any) -> Model:
+    fold_count = training_fold_count(examples)
     folds = examples.folds(fold_count)
     pair_folds, log_odds = folds[examples.pairs.candidates.item], np.zeros(len(examples.label))
 
@@ -57,7 +66,7 @@ def fit_model(examples: Examples, classifier: Any) -> Model:
     with step("Training", fold_count + 1) as advance:
         # No pair is in fold -1, so that fit has them all.
         pair_classifier, *_ = map_partitions(without, range(-1, fold_count))
-    return Model(pair_classifier, *_fit_items(examples, log_odds, folds))
+    return model_from_scores(examples, pair_classifier, log_odds)
 
 
 def fit_pairs(classifier: Any, examples: Examples, wanted: Array) -> Any:
