@@ -21,7 +21,9 @@ from records.catalogs import all_entities
 from runtime.files import open_dump
 from store.database import Store
 from tests.wikidata.entities import date, item, string
+from wikidata.dump import DumpSource
 from wikidata.items import import_items
+from wikidata.notebook import open_notebook
 
 LANGUAGES = [first + second for first in "abcde" for second in "lmnrst"]
 FIRST_NUMBER = 3_000_000  # above the declared classes
@@ -93,7 +95,7 @@ def timed(function, *arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--dump", type=Path, help="a dump to read; one is generated there if there is none")
+    parser.add_argument("--dump", type=Path, help="a .gz or .bz2 dump to read; it is generated if it is not there")
     parser.add_argument("--entities", type=int, default=100_000)
     parser.add_argument("--catalog", help="read this catalog's entities only")
     parser.add_argument("--seed", type=int, default=1)
@@ -105,12 +107,14 @@ def main():
             write_generated(dump, options.entities, options.seed)
         size, alone = timed(decompress, dump)
         imports, whole = timed(import_items, Store(Path(folder)), entities, dump)
+        with open_notebook(Path(folder) / "passes.sqlite") as notebook:
+            _, passes = timed(DumpSource, dump, entities, notebook)
         ratio = size / dump.stat().st_size
-    print(
-        f"{size / 1e6:,.0f} MB of JSON, {ratio:.1f} times the file's size; {sum(each.rows for each in imports):,} records"
-    )
+    records = sum(each.rows for each in imports)
+    print(f"{size / 1e6:,.0f} MB of JSON, {ratio:.1f} times the file's size; {records:,} records")
     print(f"decompression alone: {alone:.1f} s a pass")
-    print(f"the import: {whole:.1f} s for two passes and storing, {2 * alone / whole:.0%} of that speed")
+    print(f"the reader: {passes / 2:.1f} s a pass, {2 * alone / passes:.0%} of that speed")
+    print(f"the whole import, with storing: {whole:.1f} s")
 
 
 if __name__ == "__main__":
