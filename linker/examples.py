@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from linker.blocking.candidates import Candidates
 from linker.job import Job
 from linker.pairs import Pairs, Search, find_pairs
-from linker.thinning import HARSH, script_counts, shapes, thin, thinning_towards
+from linker.thinning import HARSH, shapes, thin, thinning_towards
 from records import lists
 from records.lists import Array
+from records.scripts import SCRIPTS, scripts_of
 from runtime.errors import CatalinkError
 
 FEWEST_LINKS = 10
@@ -20,6 +21,7 @@ MOST_ITEMS = 16_000
 
 _MOST_COPIES = 4
 _COPIES_WANTED = 8000  # of each kind
+_LEANING_ITEMS, _HEAVIEST = 20, 5
 _STRANGERS = 500
 _SEED = 0
 
@@ -60,7 +62,7 @@ def gather_examples(job: Job) -> Examples:
     right, wrong = job.right.among(qids), job.wrong.among(qids)
     wrong = wrong.where(~has_record[wrong.item] & ~np.isin(wrong.codes(), right.codes()))
     added = Candidates.from_codes(np.union1d(wrong.codes(), _strangers(right, job.target.rows).codes()))
-    pairs = find_pairs(items, job.target, Search(job.closed, right, added, job.candidates))
+    pairs = find_pairs(items, job, Search(job.closed, right, added, job.candidates))
     # Of an item with a wrong link, nothing is known but that one pair.
     pairs = pairs.where(has_record[pairs.candidates.item] | np.isin(pairs.candidates.codes(), wrong.codes()))
     return Examples(
@@ -117,9 +119,17 @@ def _copies(linked: pa.Table, unlinked: pa.Table) -> tuple[pa.Table, Array]:
 
 
 def _script_weights(copies: pa.Table, unlinked: pa.Table) -> Array:
-    """Where thinning cannot leave enough copies without a Latin name, the others count for less."""
-    foreign = script_counts(copies)[0] == 0
-    wanted = np.mean(script_counts(unlinked)[0] == 0) if len(unlinked) else 0
-    if not 0 < foreign.mean() < wanted:
-        return np.ones(len(copies))
-    return np.where(foreign, 1, (1 - wanted) / wanted * foreign.mean() / (1 - foreign.mean()))
+    """Thinning cannot always leave as many copies in each script as the unlinked items have; weights make up for it."""
+    ours, theirs = _only_script(copies), _only_script(unlinked)
+    have, want = (np.bincount(each, minlength=len(SCRIPTS)) for each in (ours, theirs))
+    # A few unlinked items say little about the mixture, so it leans on that of the copies.
+    want = want + _LEANING_ITEMS * have / have.sum()
+    weights = (want / want.sum() / (have.clip(1) / have.sum())).clip(max=_HEAVIEST)[ours]
+    return weights / weights.mean()
+
+
+def _only_script(items: pa.Table) -> Array:
+    """The script of an item without a Latin name; for any other item, Latin."""
+    return lists.reduce_rows(
+        np.minimum, scripts_of(lists.whole(items["names"]).flatten()), lists.lengths(items["names"]), 0
+    )

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linker.blocking.candidates import CANDIDATES, Candidates
+from linker.foreign.sound_model import SoundModel
 from linker.target import Target
 from records import lists
 from records.catalogs import Entity, all_entities, get_catalog
@@ -55,6 +56,7 @@ class Job:
         items = read_part(store, items_of(entity))
         # In the order of their hashes, any first few items are a fair sample, whatever order the file had.
         self.items = items.take(np.argsort(hash_texts(items["id"])))
+        self.sounds = SoundModel(self.items)
         known = known_links(store, entity)
         tables = known.right, known.wrong, known.taken
         rows = self.target.locate(lists.whole(pa.concat_tables(tables)["tid"]))

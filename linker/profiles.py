@@ -14,7 +14,8 @@ from records.hashing import hash_texts
 from records.lifetimes import lifetimes
 from records.lists import Array
 from records.names import as_written, fold, split_words, without_qualifier
-from records.scripts import scripts_of
+from records.readings import readings
+from records.scripts import HAN, HANGUL, SCRIPTS, script_counts, scripts_of
 from records.trades import described_trades, stated_trades
 
 MOST_NAMES = 100
@@ -117,21 +118,42 @@ class Cleaner:
         return lists.concatenate(*(source[field] for field in fields))
 
 
-def _names(spellings: pa.Array, stated: pa.Array) -> dict[str, pa.Array]:
-    """Distinct folded names, the Latin ones first, and the script that each was written in."""
+def folded_names(spellings: pa.Array, read_aloud: Array) -> tuple[pa.Array, pa.Array]:
+    """Distinct folded names, the Latin ones first, and their scripts. Rows to `read_aloud` gain their readings."""
     values, owners = lists.flatten(spellings)
-    bare = without_qualifier(values)
-    folded, scripts = fold(bare), scripts_of(bare)
+    values = without_qualifier(values)
+    scripts = scripts_of(values)
+    unspaced = np.flatnonzero(read_aloud[owners] & np.isin(scripts, [SCRIPTS.index(HAN), SCRIPTS.index(HANGUL)]))
+    read = [
+        (text, SCRIPTS.index(script), owners[at])
+        for at, name in zip(unspaced, values.take(unspaced).to_pylist(), strict=True)
+        for text, script in readings(name, SCRIPTS[scripts[at]])
+    ]
+    if read:
+        texts, read_in, read_by = zip(*read, strict=True)
+        values = pa.concat_arrays([values, pa.array(texts)])
+        scripts, owners = np.append(scripts, np.array(read_in, np.int8)), np.append(owners, read_by)
+    folded = fold(values)
     order = np.argsort(owners * 2 + (scripts > 0), kind="stable")
     order = order[lists.to_numpy(pc.binary_length(folded))[order] > 0]
     order = order[lists.first_appearances(folded.take(order), owners[order])]
     order = order[lists.ranks_of(np.bincount(owners[order], minlength=len(spellings))) < MOST_NAMES]
+    names, of_names = (
+        lists.group(each.take(order), owners[order], len(spellings)) for each in (folded, pa.array(scripts))
+    )
+    return names, of_names
+
+
+def lacks_latin_name(scripts: pa.Array) -> Array:
+    """For a profile's `scripts`, in which Latin comes first."""
+    return lists.to_numpy(lists.firsts(scripts).fill_null(0)) > 0
+
+
+def _names(spellings: pa.Array, stated: pa.Array) -> dict[str, pa.Array]:
+    names, scripts = folded_names(spellings, read_aloud=script_counts(spellings)[0] == 0)
     written = lists.map_values(as_written, stated)
-    return {
-        "names": lists.group(folded.take(order), owners[order], len(spellings)),
-        "scripts": lists.group(pa.array(scripts[order]), owners[order], len(spellings)),
-        "written_names": sets.of_texts(lists.keep(written, pc.not_equal(written.flatten(), ""))),
-    }
+    visible = lists.keep(written, pc.not_equal(written.flatten(), ""))
+    return {"names": names, "scripts": scripts, "written_names": sets.of_texts(visible)}
 
 
 def _blank(records: pa.Table) -> pa.Table:

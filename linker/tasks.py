@@ -87,7 +87,7 @@ def candidates_of(job: Job, items: pa.Table, backlinks: Backlinks) -> Pairs:
     """The pairs that `link` weighs: no taken record, no rejected link, and the catalog's own links for sure."""
     stated = backlinks.to_items.where(~job.closed[backlinks.to_items.row])
     nothing = Candidates(stated.item[:0], stated.row[:0])
-    pairs = find_pairs(items, job.target, Search(job.closed, nothing, stated, job.candidates))
+    pairs = find_pairs(items, job, Search(job.closed, nothing, stated, job.candidates))
     rejected = np.isin(pairs.candidates.codes(), job.wrong.among(lists.whole(items["id"])).codes())
     return pairs.where(~rejected) if rejected.any() else pairs
 

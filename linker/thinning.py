@@ -8,7 +8,7 @@ import pyarrow as pa
 from records import lists, urls
 from records.hashing import hash_texts, mix
 from records.lists import Array
-from records.scripts import scripts_of
+from records.scripts import script_counts, scripts_of
 
 _THINNED_FIELDS = (
     "born", "died", "gender", "birth_places", "death_places", "places", "urls", "identifiers", "occupations",
@@ -46,21 +46,14 @@ def thinning_towards(linked: pa.Table, unlinked: pa.Table) -> Thinning:
     def further(table: pa.Table, field: str) -> Array:
         return (sizes := _sizes(table[field]))[sizes > 0] - 1
 
-    latin, foreign = script_counts(linked)
+    latin, foreign = script_counts(linked["names"])
     both = np.mean((latin > 0) & (foreign > 0))
-    shortfall = loss(latin > 0, script_counts(unlinked)[0] > 0) * np.mean(latin > 0)
+    shortfall = loss(latin > 0, script_counts(unlinked["names"])[0] > 0) * np.mean(latin > 0)
     return Thinning(
         {field: loss(_sizes(linked[field]) > 0, _sizes(unlinked[field]) > 0) for field in _THINNED_FIELDS},
         {field: loss(further(linked, field), further(unlinked, field)) for field in _SHORTENED_FIELDS},
         float(min(shortfall / both, 1)) if both else 0.0,
     )
-
-
-def script_counts(items: pa.Table) -> tuple[Array, Array]:
-    """How many Latin names each item has, and how many others."""
-    names, owners = lists.flatten(items["names"])
-    foreign = np.bincount(owners[scripts_of(names) > 0], minlength=len(items))
-    return lists.lengths(items["names"]) - foreign, foreign
 
 
 def thin(items: pa.Table, thinning: Thinning, random: np.random.Generator) -> pa.Table:

@@ -20,8 +20,13 @@ LONGEST_NAME = 300  # characters; the rest is not compared
 _INVISIBLE = r"[\p{Cf}\p{Cc}\p{Z}\x{FE00}-\x{FE0F}]"
 _QUALIFIER = r"(\S)\s+[(（][^()（）]*[)）]\s*$"
 _SEPARATORS = regex.compile(r"[^\w\p{S}'’ʼ`´&\p{Cf}\p{M}׳״]")
-# anyascii spells these as the letters that they look like, or as nothing.
-_RESPELT = str.maketrans({"ə": "a", "Ə": "A", "ー": "", "ا": "a", "ע": "a", "א": "a"})
+# anyascii spells these as nothing or as a letter that they only look like. A small kana, marked with \0, takes
+# the place of the vowel before it: シャ is "sha", not "shiya".
+_RESPELT = str.maketrans(
+    {"ə": "a", "Ə": "A", "ー": "", "ッ": "", "っ": "", "ا": "a", "ע": "a", "א": "a"}
+    | {small: f"\0{small}" for small in "ァィゥェォャュョぁぃぅぇぉゃゅょ"}
+)
+_BEFORE_SMALL_KANA = regex.compile(r"(?<=sh|ch|j)i\0y?|(?<=[^aeiou ])[aeiou]\0|\0")
 
 _LETTERS = np.full(256, ord(" "), np.uint8)
 for _char in "abcdefghijklmnopqrstuvwxyz0123456789":
@@ -134,7 +139,8 @@ def _composed(text: str) -> str:
 
 
 def _to_ascii(word: str) -> str:
-    return anyascii(_SEPARATORS.sub(" ", unicodedata.normalize("NFC", word)).translate(_RESPELT))
+    spelt = anyascii(_SEPARATORS.sub(" ", unicodedata.normalize("NFC", word)).translate(_RESPELT))
+    return _BEFORE_SMALL_KANA.sub("", spelt) if "\0" in spelt else spelt
 
 
 def _fold_words(words: pa.Array) -> pa.Array:

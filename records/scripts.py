@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from records import lists
 
 LATIN, HAN, KANA, HANGUL = "Latin", "Han", "Kana", "Hangul"
+JAPANESE = "Japanese"  # the reading of a name in Han characters; no name is found to be in it
 
 # The first that occurs in a name is its script, so a name of kanji and kana counts as Han.
 _PATTERNS = {
@@ -23,7 +24,7 @@ _PATTERNS = {
     "Thai": r"\p{Thai}",
     "Other": r"[^\P{L}\p{Latin}\p{Common}]",
 }
-SCRIPTS = [LATIN, *_PATTERNS]
+SCRIPTS = [LATIN, *_PATTERNS, JAPANESE]
 
 
 def scripts_of(names: pa.Array) -> lists.Array:
@@ -35,3 +36,10 @@ def scripts_of(names: pa.Array) -> lists.Array:
         scripts[undecided[found]] = number
         undecided = undecided[~found]
     return scripts
+
+
+def script_counts(names: pa.Array) -> tuple[lists.Array, lists.Array]:
+    """For a list column: how many Latin names each row has, and how many others."""
+    values, owners = lists.flatten(names)
+    foreign = np.bincount(owners[scripts_of(values) > 0], minlength=len(names))
+    return lists.lengths(names) - foreign, foreign

@@ -1,11 +1,14 @@
 """Progress and notes, on standard error. Bars appear only on a terminal, so cron stays quiet."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+Value = TypeVar("Value")
 
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _bars = Progress(
@@ -41,3 +44,11 @@ def step(description: str, total: float | None = None) -> Iterator[Callable[[flo
             _bars.remove_task(task)
             if not _bars.tasks:
                 _bars.stop()
+
+
+def tracked(description: str, values: Iterable[Value], total: int) -> Iterator[Value]:
+    """The values, with a bar that counts them."""
+    with step(description, total) as advance:
+        for value in values:
+            yield value
+            advance(1)

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from linker.blocking.foreign_keys import guessed_keys
 from linker.blocking.index import Index
 from linker.blocking.keys import name_keys, signatures
+from linker.foreign.sound_model import SoundModel
+from linker.profiles import lacks_latin_name
 from records import lists
 from records.hashing import mix
 from records.lifetimes import first_years
@@ -22,6 +25,8 @@ _LARGEST_BLOCK = {"letters": 1000, "sounds": 300, "token": 30, "dated": 200, "re
 _WEIGHT = {"letters": 0.15, "sounds": 0.15, "token": 0.1, "dated": 0.15, "references": 2.0, "related": 0.4}
 _SAME_YEAR, _OTHER_YEAR = 0.1, -0.1
 _LEAST_RANK = 0.35
+_GUESS_WEIGHT = 0.03
+_FOREIGN_WIDENING = 8
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,12 @@ def scattered(members: pa.Array) -> pa.Array:
 
 
 def find_candidates(
-    items: pa.Table, index: Index, record_families: list[str], closed: Array, own: Candidates, count: int
+    items: pa.Table, index: Index, families: list[str], sounds: SoundModel, closed: Array, own: Candidates, count: int
 ) -> Candidates:
-    """`closed` marks the rows that are no candidates, except in the pairs `own`, which do not count towards `count`."""
-    item, row, likeness, bonus = _hits(items, index, record_families)
+    """`families` are those of whole records. A `closed` row is no candidate, except in the pairs `own`."""
+    foreign = lacks_latin_name(items["scripts"])
+    hits = _hits(items, index, families) + (_guessed_hits(items, index, sounds) if foreign.any() else [])
+    item, row, likeness, bonus = map(np.concatenate, zip(*hits, strict=True))
     codes, own_codes = Candidates(item, row).codes(), own.codes()
     wanted = likeness + 2 * bonus >= _LEAST_RANK
     shut = np.flatnonzero(wanted & closed[row])
@@ -72,27 +79,42 @@ def find_candidates(
     # Many names of one item repeat the same evidence, so their hits add up only so far.
     bonus = np.minimum(np.add.reduceat(bonus[order], starts), 3 * np.maximum.reduceat(bonus[order], starts))
     rank = likeness + bonus + _year_agreement(first_years(items["born"])[found.item], index.year[found.row])
-    return _best(found, rank, likeness == 1, closed[found.row], count)
+    counts = np.where(foreign[found.item], _FOREIGN_WIDENING * count, count)
+    return best_candidates(found, rank, likeness == 1, closed[found.row], counts)
 
 
-def _hits(items: pa.Table, index: Index, record_families: list[str]) -> tuple[Array, Array, Array, Array]:
+def _hits(items: pa.Table, index: Index, record_families: list[str]) -> list[tuple[Array, ...]]:
     """For every posting of every key: the item, the row, how alike their names are, and the key's weight."""
     folded, item_of_name = lists.flatten(items["names"])
     names, years = Tokens.of_folded(folded), first_years(items["born"])[item_of_name]
     signature = signatures(names)
-    near_years = [np.where(years != 0, years + shift, 0) for shift in (0, -1, 1)]
     probes = {
         family: (keys.values, item_of_name[keys.owners], signature[keys.owners])
-        for family, keys in name_keys(names, near_years).items()
+        for family, keys in name_keys(names, _near(years)).items()
     }
     sizes = lists.lengths(items["names"])
     main_signature = np.append(signature, np.uint64(0))[np.where(sizes > 0, lists.offsets_of(sizes)[:-1], -1)]
     for family in record_families:
         values, owners = lists.flatten(record_keys(items, family))
         probes[family] = lists.to_numpy(values), owners, main_signature[owners]
-    columns = zip(*(_probe(index, family, *probe) for family, probe in probes.items()), strict=True)
-    item, row, likeness, bonus = map(np.concatenate, columns)
-    return item, row, likeness, bonus
+    return [_probe(index, family, *probe) for family, probe in probes.items()]
+
+
+def _guessed_hits(items: pa.Table, index: Index, sounds: SoundModel) -> list[tuple[Array, ...]]:
+    """Like `_hits`. A guess's chance, shared among its block, stands in for the likeness of names."""
+    hits: list[tuple[Array, ...]] = []
+    for family, guesses in guessed_keys(items, _near(first_years(items["born"])), sounds).items():
+        blocks = index.blocks(family, guesses.keys.values)
+        sizes = np.where(blocks.sizes <= _LARGEST_BLOCK[family], blocks.sizes, 0)
+        likeness = (0.95 + 0.03 * np.log2(guesses.chance / sizes.clip(1))).astype(np.float32)
+        rows = index.row[index.slots(blocks, sizes)]
+        weights = np.full(len(rows), _GUESS_WEIGHT, np.float32)
+        hits.append((np.repeat(guesses.keys.owners, sizes), rows, np.repeat(likeness, sizes), weights))
+    return hits
+
+
+def _near(years: Array) -> list[Array]:
+    return [np.where(years != 0, years + shift, 0) for shift in (0, -1, 1)]
 
 
 def _probe(index: Index, family: str, keys: Array, item: Array, signature: Array) -> tuple[Array, ...]:
@@ -111,8 +133,9 @@ def _year_agreement(ours: Array, theirs: Array) -> Array:
     return np.where((ours != 0) & (theirs != 0), agreement, 0)
 
 
-def _best(found: Candidates, rank: Array, namesake: Array, own: Array, count: int) -> Candidates:
-    order = np.argsort(found.item * 100.0 - rank, kind="stable")
+def best_candidates(found: Candidates, rank: Array, namesake: Array, own: Array, count: int | Array) -> Candidates:
+    """Each item's `count` best, and its namesakes. An `own` pair is kept if it ranks, but takes nobody's place."""
+    order = np.argsort(found.item * 1000.0 - rank, kind="stable")
     found, namesake, counted = found.where(order), namesake[order], ~own[order]
     sizes = np.bincount(found.item)
 

@@ -16,7 +16,8 @@ _MORE_IS_LIKELIER = """
     record_words_found worst_word first_word last_word born_similar died_similar born_parts died_parts
     occupations_shared trades_shared item_trades_found record_trades_found main_trade_found
     described_trades_found same_gender same_kind url_exact url_tokens_shared identifiers_shared related_shared
-    related_containment description_cosine genres_shared same_place
+    related_containment description_cosine genres_shared same_place sounds_like sounds_rare
+    sounds_worst_record_word sounds_worst_item_word sounds_last_word sounds_second_word
 """
 _LESS_IS_LIKELIER = """
     item_words_missing record_words_missing numbers_differ born_gap died_gap born_after_death

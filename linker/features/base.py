@@ -1,10 +1,11 @@
 """What every comparator is: a recordlinkage compare feature whose kernel works on whole columns."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from rapidfuzz.process import cpdist
 from recordlinkage.base import BaseCompareFeature
 
 from records import lists
@@ -46,3 +47,9 @@ def least(values: Array, sizes: Array) -> Array:
 
 def total(values: Array, sizes: Array) -> Array:
     return lists.reduce_rows(np.add, values.astype(np.float32), sizes, np.nan)
+
+
+def similarities(measure: Any, texts: pa.Array, left: Array, right: Array) -> Array:
+    """A rapidfuzz measure, from 0 to 1, of the texts at each pair of positions."""
+    objects = lists.to_numpy(texts)
+    return cpdist(objects[left].tolist(), objects[right].tolist(), scorer=measure.normalized_similarity).ravel()

@@ -10,14 +10,16 @@ from recordlinkage import Compare
 
 from linker.features.dates import Dates
 from linker.features.facts import Categories, References, Texts, Trades
+from linker.features.foreign import ForeignNames
 from linker.features.names import Names
+from linker.foreign.sound_model import SoundModel
 from records import lists
 from records.lists import Array
 
 _PLAIN_COMPARATORS = (Dates, Trades, Categories, References, Texts)
 
 # Every feature, in the order of the columns, with what it says in plain words.
-FEATURES = {name: text for each in (Names, *_PLAIN_COMPARATORS) for name, text in each.features.items()}
+FEATURES = {name: text for each in (Names, ForeignNames, *_PLAIN_COMPARATORS) for name, text in each.features.items()}
 
 THESIS_FEATURES = [
     "name_exact",
@@ -36,12 +38,14 @@ THESIS_FEATURES = [
 _NAME_PAIRS_AT_ONCE = 1_000_000
 
 
-def compare(
-    items: pa.Table, records: pa.Table, item: Array, record: Array, rarity: Callable[[pa.Array], Array]
-) -> pd.DataFrame:
+def make_comparer(rarity: Callable[[pa.Array], Array], sounds: SoundModel) -> Compare:
+    plain = [comparator() for comparator in _PLAIN_COMPARATORS]
+    return Compare([Names(rarity), ForeignNames(sounds, rarity), *plain], n_jobs=1)
+
+
+def compare(comparer: Compare, items: pa.Table, records: pa.Table, item: Array, record: Array) -> pd.DataFrame:
     """One row of features for each pair of positions in the two tables of profiles."""
-    comparer = Compare([Names(rarity), *(comparator() for comparator in _PLAIN_COMPARATORS)], n_jobs=1)
-    frames = [table.drop_columns("id").to_pandas(types_mapper=pd.ArrowDtype) for table in (items, records)]
+    frames = [table.to_pandas(types_mapper=pd.ArrowDtype) for table in (items, records)]
     cost = np.cumsum(lists.lengths(items["names"])[item] * lists.lengths(records["names"])[record] + 1)
     cuts = [*np.flatnonzero(np.diff(cost // _NAME_PAIRS_AT_ONCE, prepend=-1)), len(item)]
     found = [

@@ -10,8 +10,8 @@ from rapidfuzz.distance import Indel, JaroWinkler, Levenshtein
 
 from linker import sets
 from linker.blocking.keys import letter_pairs
-from linker.features.base import Comparator, Side, best, known
-from linker.features.tokens import TOKEN_FEATURES, Vocabulary, align, similarities
+from linker.features.base import Comparator, Side, best, known, similarities
+from linker.features.tokens import TOKEN_FEATURES, Vocabulary, align
 from records import lists
 from records.declared import word_list
 from records.lists import Array
@@ -35,6 +35,7 @@ class Names(Comparator):
         "main_name": "how alike the record's main name is to one of the item's",
         "names_matching": "the share of the item's names that the record has, or nearly",
         "name_not_latin": "the item's closest name is not in the Latin script",
+        "name_position": "how far down the item's list its closest name stands",
         "item_names": "how many Latin names the item has",
         "record_names": "how many names the record has",
         **TOKEN_FEATURES,
@@ -62,6 +63,7 @@ class Names(Comparator):
         scripts = lists.to_numpy(item["scripts"].flatten())
         of_closest = align(tokens, vocabulary, ours[closest], theirs[closest])
         of_closest["name_not_latin"] = scripts[our_at[closest]] > 0
+        of_closest["name_position"] = lists.ranks_of(our_sizes)[our_at[closest]]
         of_closest["name_start"] = similarities(JaroWinkler, encoded.dictionary, ours[closest], theirs[closest])
         matched = best(spelling, np.repeat(their_sizes, our_sizes)) >= 0.9
         return {

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Indel, Prefix
-from rapidfuzz.process import cpdist
 
-from linker.features.base import best, known, least, total
+from linker.features.base import best, known, least, similarities, total
 from records import lists
 from records.declared import declared, word_list
 from records.lists import Array
@@ -76,12 +74,6 @@ class Vocabulary:
             plain = pc.replace_substring(plain, spelling, spelling[0])
         self.respelt = lists.to_numpy(pc.dictionary_encode(plain).indices)
         self.sound_code = lists.to_numpy(pc.dictionary_encode(self.sounds).indices)
-
-
-def similarities(measure: Any, texts: pa.Array, left: Array, right: Array) -> Array:
-    """A rapidfuzz measure, from 0 to 1, of the texts at each pair of positions."""
-    objects = lists.to_numpy(texts)
-    return cpdist(objects[left].tolist(), objects[right].tolist(), scorer=measure.normalized_similarity).ravel()
 
 
 def align(names: Tokens, vocabulary: Vocabulary, our_names: Array, their_names: Array) -> dict[str, Array]:
