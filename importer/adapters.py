@@ -8,8 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol, cast
 
+import httpx
 import pyarrow as pa
 
+from importer.offers import Offer
 from records.catalogs import Catalog
 from store.parts import Part
 
@@ -29,6 +31,9 @@ class Supply:
 
 
 class Adapter(Protocol):
+    def newest(self, client: httpx.Client) -> list[Offer]:
+        """The newest complete dumps that the catalog publishes."""
+
     def identify(self, path: Path) -> str:
         """Which of the catalog's dumps this is, by its first bytes. Raises `CatalinkError` for any other."""
 

@@ -10,5 +10,6 @@ main = Commands(
         "wikidata": "importer.commands.wikidata_items:command",
         "show": "importer.commands.show:command",
         "status": "importer.commands.status:command",
+        "check-urls": "importer.commands.check_urls:command",
     },
 )

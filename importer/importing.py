@@ -1,88 +1,58 @@
-"""Importing a catalog: its dumps replace the parts that they supply, all at once or not at all."""
+"""Importing a catalog, from the dumps given or from the newest that it publishes."""
 
-import shutil
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from pathlib import Path
 
-from importer.adapters import Adapter, Supply, adapter_for
-from importer.blocks import refuse_if_mostly_bad
-from records.catalogs import get_catalog
+from importer.adapters import adapter_for
+from importer.downloads import clear_old_dumps, download
+from importer.loading import Dump, load_dumps
+from importer.offers import Offer
+from records.catalogs import Catalog, get_catalog
 from runtime.errors import CatalinkError
-from runtime.files import reading
+from runtime.http import open_client
 from store.database import Store
 from store.models import Import
-from store.writing import Replacement, replacing
 
 
 def import_catalog(store: Store, catalog_name: str, dumps: Sequence[Path] = ()) -> list[Import]:
     """Import the dumps, or download the newest. Returns the new imports: none if nothing has changed."""
     catalog = get_catalog(catalog_name)
-    adapter = adapter_for(catalog)
     with store.lock(f"import_{catalog.name}", f"importing {catalog.name}"):
-        if not dumps:
-            raise CatalinkError("give the dumps with --dump")
-        return _import_dumps(store, adapter, list(map(Path, dumps)), store.home / "scratch" / catalog.name)
+        if dumps:
+            return load_dumps(store, catalog, [Dump(Path(path)) for path in dumps])
+        return _import_newest(store, catalog)
 
 
-def _import_dumps(store: Store, adapter: Adapter, dumps: list[Path], scratch: Path) -> list[Import]:
-    _check_dumps(adapter, dumps)
-    with _emptied(scratch), replacing(store) as replacement:
-        for dump in dumps:
-            try:
-                for supply in adapter.read(dump, scratch):
-                    _write(replacement, dump, supply)
-            except CatalinkError as error:
-                if str(dump) in str(error):
-                    raise
-                raise CatalinkError(f"cannot import {dump}: {error}") from error
-    return replacement.imports
-
-
-def _check_dumps(adapter: Adapter, dumps: list[Path]) -> None:
-    """A mistake in the last dump's name should not show only after the first has been read."""
-    seen: dict[str, Path] = {}
-    for dump in dumps:
-        if dump.exists() and not (dump.is_file() or dump.is_dir()):
-            raise CatalinkError(f"cannot import {dump}: it is not a regular file; save the dump first")
-        kind = adapter.identify(dump)
-        if kind in seen:
-            raise CatalinkError(f"{seen[kind]} and {dump} are both the {kind} dump; give only one")
-        seen[kind] = dump
-
-
-def _write(replacement: Replacement, dump: Path, supply: Supply) -> None:
-    new = replacement.write(
-        supply.part,
-        supply.batches,
-        source=str(dump.absolute()),
-        source_date=supply.date or _file_date(dump),
-        skipped=supply.skipped,
-    )
-    refuse_if_mostly_bad(dump, new.rows, Counter(new.skipped))
-    if not new.rows and not supply.may_be_empty:
-        raise CatalinkError(f"cannot import {dump}: it holds no rows for {new.catalog} {new.part}")
-    new.skipped = {**new.skipped, **supply.skipped_details}
-
-
-def _file_date(dump: Path) -> datetime:
-    """When the file was last changed, or compressed if that is earlier: a copy is no newer for being made."""
-    with reading(dump):
-        seconds = int(dump.stat().st_mtime)
-        if dump.is_file():
-            with dump.open("rb") as file:
-                header = file.read(8)
-            if header.startswith(b"\x1f\x8b"):
-                seconds = min(seconds, int.from_bytes(header[4:], "little") or seconds)
-    return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
-
-
-@contextmanager
-def _emptied(folder: Path) -> Iterator[None]:
-    shutil.rmtree(folder, ignore_errors=True)  # A killed import leaves it behind.
+def _import_newest(store: Store, catalog: Catalog) -> list[Import]:
+    folder, stored = store.home / "dumps" / catalog.name, store.imports(catalog.name)
+    with open_client() as client:
+        offers = adapter_for(catalog).newest(client)
+        changed = [offer for offer in offers if not _is_imported(offer, stored)]
+        for offer in changed:
+            _refuse_if_older(offer, stored)
+        clear_old_dumps(offers, folder)
+        dumps = [Dump(download(client, offer, folder), offer) for offer in changed]
     try:
-        yield
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        return load_dumps(store, catalog, dumps)
+    except CatalinkError:
+        # With no checksum, only the import can show that a download is broken. It must not be used again.
+        for dump in dumps:
+            if dump.offer and not dump.offer.sha256:
+                dump.path.unlink(missing_ok=True)
+        raise
+
+
+def _is_imported(offer: Offer, stored: list[Import]) -> bool:
+    """Whether every part that this download supplied is still the current one."""
+    from_it = [each for each in stored if (each.source, each.details.get("version")) == (offer.url, offer.version)]
+    return bool(from_it) and len(from_it) == from_it[0].details["parts"]
+
+
+def _refuse_if_older(offer: Offer, stored: list[Import]) -> None:
+    """A stale mirror, or a listing that is read only in part, must not turn the catalog back."""
+    for each in stored:
+        if each.details.get("kind") == offer.kind and offer.date and each.source_date and offer.date < each.source_date:
+            raise CatalinkError(
+                f"{offer.url} is of {offer.date:%Y-%m-%d}, and the imported dump of {each.source_date:%Y-%m-%d} "
+                "is newer; to go back to an older dump, give it with --dump"
+            )

@@ -11,9 +11,7 @@ from store.parts import WIKIDATA, items_of, records_of, redirects_of
 from store.reading import look_up
 
 
-def find_record(
-    store: Store, catalog_name: str, identifier: str, collection_name: str | None = None
-) -> dict[str, Any]:
+def find_record(store: Store, catalog_name: str, identifier: str, collection_name: str | None = None) -> dict[str, Any]:
     """The record's fields. If two collections have the identifier, the first one's, with a note."""
     identifier = identifier.strip()
     if catalog_name.lower() == WIKIDATA:
@@ -30,9 +28,7 @@ def find_record(
     return found[0]
 
 
-def _imported_collections(
-    store: Store, catalog: Catalog, identifier: str, name: str | None
-) -> list[Collection]:
+def _imported_collections(store: Store, catalog: Catalog, identifier: str, name: str | None) -> list[Collection]:
     named = [each for each in catalog.collections.values() if not name or name.lower() == each.name]
     if not named:
         choices = ", ".join(catalog.collections)

@@ -84,8 +84,18 @@ def open_dump(path: Path) -> Iterator[BinaryIO]:
 
 
 def is_compressed(path: Path) -> bool:
+    return _header(path).startswith((_GZIP, _BZIP2, _XZ))
+
+
+def compression_time(path: Path) -> int:
+    """The Unix time that a gzip file's header holds, or 0."""
+    header = _header(path)
+    return int.from_bytes(header[4:], "little") if header.startswith(_GZIP) else 0
+
+
+def _header(path: Path) -> bytes:
     with reading(path), path.open("rb") as file:
-        return file.read(8).startswith((_GZIP, _BZIP2, _XZ))
+        return file.read(8)
 
 
 def line_blocks(stream: BinaryIO, source: object, size: int, longest_line: int) -> Iterator[bytes]:

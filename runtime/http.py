@@ -36,6 +36,10 @@ class TryAgain(Exception):
         self.wait = wait
 
 
+class NotFound(CatalinkError):
+    """HTTP 404."""
+
+
 def user_agent(*, needs_contact: bool) -> str:
     """Wikimedia requires the operator's contact, and throttles hard without it."""
     contact = General.load().contact
@@ -66,7 +70,7 @@ def check_status(status: int, retry_after: str | None, what: str) -> None:
     if status in _PASSING_STATUSES:
         raise TryAgain(f"HTTP {status}", _seconds(retry_after))
     if status >= 400:
-        raise CatalinkError(f"{what}: HTTP {status}")
+        raise (NotFound if status == 404 else CatalinkError)(f"{what}: HTTP {status}")
 
 
 def retrying(what: str, attempt: Callable[[], Result]) -> Result:

@@ -1,9 +1,7 @@
 """The adapter for Discogs. A dump is known by its root element."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,10 +10,13 @@ from importer.adapters import Supply
 from importer.blocks import Converted, convert_blocks
 from importer.discogs.artists import ARTISTS, artist_records
 from importer.discogs.masters import MASTERS, master_records
+from importer.discogs.source import date_in, newest
 from importer.discogs.xml_records import Element, layout_of, parse_records, record_blocks
 from store.derived import Columns, batch_writer
 from store.parts import Part, records_of
 from store.row_models import Credit
+
+__all__ = ["identify", "newest", "read"]
 
 _CREDITS = Part("discogs", "credits", Credit)
 _CREDIT_COLUMNS = pa.schema([("work", pa.string()), ("contributor", pa.string())])
@@ -34,14 +35,6 @@ def read(path: Path, scratch: Path) -> Iterator[Supply]:
     credits = scratch / "credits.arrow"
     yield Supply(records_of(MASTERS), _masters(path, credits, skipped), skipped, date)
     yield Supply(_CREDITS, Columns(credits).batches(), date=date, may_be_empty=True)
-
-
-def date_in(name: str) -> datetime | None:
-    found = re.search(r"discogs_(\d{8})_", name)
-    try:
-        return datetime.strptime(found[1], "%Y%m%d") if found else None
-    except ValueError:
-        return None
 
 
 def _masters(path: Path, credits_file: Path, skipped: Counter[str]) -> Iterator[pa.Table]:

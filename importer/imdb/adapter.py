@@ -9,9 +9,12 @@ import pyarrow as pa
 from importer.adapters import Supply
 from importer.blocks import convert_blocks, head_of
 from importer.imdb.datasets import DATASETS, Dataset
+from importer.imdb.source import newest
 from importer.tsv import parse_rows, row_blocks
 from runtime.errors import CatalinkError
 from runtime.files import is_compressed, open_dump
+
+__all__ = ["identify", "newest", "read"]
 
 
 def identify(path: Path) -> str:

@@ -9,10 +9,13 @@ from importer.musicbrainz.archive import check_export
 from importer.musicbrainz.artists import ARTISTS, artist_records
 from importer.musicbrainz.joins import redirects
 from importer.musicbrainz.release_groups import RELEASE_GROUPS, credits, release_group_records
+from importer.musicbrainz.source import newest
 from importer.musicbrainz.tables import Tables
 from runtime.errors import CatalinkError
 from store.parts import Part, records_of, redirects_of
 from store.row_models import Credit
+
+__all__ = ["identify", "newest", "read"]
 
 _CREDITS = Part("musicbrainz", "credits", Credit)
 _COLLECTIONS = {"artist": (ARTISTS, artist_records), "release_group": (RELEASE_GROUPS, release_group_records)}

@@ -8,7 +8,17 @@ from store.collections import open_collection
 from store.reading import open_columns
 
 PEOPLE = ["nconst", "primaryName", "birthYear", "deathYear", "primaryProfession", "knownForTitles"]
-TITLES = ["tconst", "titleType", "primaryTitle", "originalTitle", "isAdult", "startYear", "endYear", "runtimeMinutes", "genres"]
+TITLES = [
+    "tconst",
+    "titleType",
+    "primaryTitle",
+    "originalTitle",
+    "isAdult",
+    "startYear",
+    "endYear",
+    "runtimeMinutes",
+    "genres",
+]
 AKAS = ["titleId", "ordering", "title", "region", "language", "types", "attributes", "isOriginalTitle"]
 PRINCIPALS = ["tconst", "ordering", "nconst", "category", "job", "characters"]
 CREW = ["tconst", "directors", "writers"]

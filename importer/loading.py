@@ -1,0 +1,113 @@
+"""Loading dumps: they replace the parts that they supply, all at once or not at all."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pyarrow as pa
+
+from importer.adapters import Adapter, Supply, adapter_for
+from importer.blocks import refuse_if_mostly_bad
+from importer.offers import Offer
+from records.catalogs import Catalog
+from runtime.errors import CatalinkError
+from runtime.files import compression_time, reading
+from store.database import Store
+from store.models import Import
+from store.writing import Replacement, replacing
+
+# Every later reader pays a fixed cost for each batch.
+_SMALLEST_BATCH_BYTES = 4 << 20
+
+
+@dataclass(frozen=True)
+class Dump:
+    path: Path
+    offer: Offer | None = None  # if it was downloaded
+
+
+def load_dumps(store: Store, catalog: Catalog, dumps: Sequence[Dump]) -> list[Import]:
+    """The caller holds the catalog's lock."""
+    adapter, scratch = adapter_for(catalog), store.home / "scratch" / catalog.name
+    _check_dumps(adapter, [dump.path for dump in dumps])
+    with _emptied(scratch), replacing(store) as replacement:
+        for dump in dumps:
+            with _naming(dump.path):
+                imports = [_write(replacement, dump, supply) for supply in adapter.read(dump.path, scratch)]
+            if dump.offer:
+                for new in imports:
+                    new.details = {"kind": dump.offer.kind, "version": dump.offer.version, "parts": len(imports)}
+    return replacement.imports
+
+
+def _check_dumps(adapter: Adapter, paths: list[Path]) -> None:
+    """A mistake in the last dump's name should not show only after the first has been read."""
+    seen: dict[str, Path] = {}
+    for path in paths:
+        if path.exists() and not (path.is_file() or path.is_dir()):
+            raise CatalinkError(f"cannot import {path}: it is not a regular file; save the dump first")
+        kind = adapter.identify(path)
+        if kind in seen:
+            raise CatalinkError(f"{seen[kind]} and {path} are both the {kind} dump; give only one")
+        seen[kind] = path
+
+
+def _write(replacement: Replacement, dump: Dump, supply: Supply) -> Import:
+    new = replacement.write(
+        supply.part,
+        _gathered(supply.batches),
+        source=dump.offer.url if dump.offer else str(dump.path.absolute()),
+        source_date=(dump.offer and dump.offer.date) or supply.date or _file_date(dump.path),
+        skipped=supply.skipped,
+    )
+    refuse_if_mostly_bad(dump.path, new.rows, Counter(new.skipped))
+    if not new.rows and not supply.may_be_empty:
+        raise CatalinkError(f"cannot import {dump.path}: it holds no rows for {new.catalog} {new.part}")
+    new.skipped = {**new.skipped, **supply.skipped_details}
+    return new
+
+
+def _gathered(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    waiting: list[pa.Table] = []
+    size = 0
+    for batch in batches:
+        waiting.append(batch)
+        size += batch.nbytes
+        if size >= _SMALLEST_BATCH_BYTES:
+            yield pa.concat_tables(waiting).combine_chunks()
+            waiting, size = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting).combine_chunks()
+
+
+def _file_date(path: Path) -> datetime:
+    """When the file was last changed, or compressed if that is earlier: a copy is no newer for being made."""
+    with reading(path):
+        seconds = int(path.stat().st_mtime)
+    if path.is_file():
+        seconds = min(seconds, compression_time(path) or seconds)
+    return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """A failure of the store or the disk says which dump it has stopped."""
+    try:
+        yield
+    except CatalinkError as error:
+        if str(path) in str(error):
+            raise
+        raise CatalinkError(f"cannot import {path}: {error}") from error
+
+
+@contextmanager
+def _emptied(folder: Path) -> Iterator[None]:
+    shutil.rmtree(folder, ignore_errors=True)  # A killed import leaves it behind.
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

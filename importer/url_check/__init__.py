@@ -1,0 +1,1 @@
+"""Checking whether the URLs in a catalog still lead anywhere."""
