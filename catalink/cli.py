@@ -6,6 +6,7 @@ main = Commands(
     "catalink",
     "Link Wikidata items to the records of large catalogs.",
     {
+        "demo": "catalink.demo.command:command",
         "run": "catalink.run.command:command",
         "sync": "catalink.sync:command",
         "importer": "importer.cli:main",

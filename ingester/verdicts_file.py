@@ -1,7 +1,10 @@
 """Verdicts as CSV."""
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
+
+from dateutil import parser
 
 from records.catalogs import Collection, get_catalog
 from records.tables import Row, read_rows, write_rows
@@ -87,10 +90,20 @@ def read_verdict(row: Row) -> str:
 def read_time(row: Row, column: str) -> datetime:
     """A time with no zone is UTC."""
     try:
-        moment = datetime.fromisoformat(row[column])
+        moment = _only_reading(row[column])
         moment = moment.astimezone(UTC) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         raise row.error(f"write {column} like 2027-01-31 or 2027-01-31 14:05, not {row[column]!r}") from None
     if (moment.replace(tzinfo=None) - now()).days > 0:
         raise row.error(f"{column} lies in the future: {row[column]}")
     return moment.replace(tzinfo=None, microsecond=0)
+
+
+def _only_reading(text: str) -> datetime:
+    """Raises `ValueError` for what can be read in two ways, like 01/02/2027, or lacks a part."""
+    day_may_lead = not re.match(r"\d{4}", text)
+    one = parser.parse(text, default=datetime(2001, 1, 1))
+    other = parser.parse(text, default=datetime(2002, 3, 3), dayfirst=day_may_lead)
+    if one != other or str(one.year) not in text:
+        raise ValueError(text)
+    return one

@@ -139,6 +139,12 @@ def test_verdicts_come_back_from_their_export(any_store, run, tmp_path, monkeypa
     assert exported(run, tmp_path) == first
 
 
+@pytest.mark.parametrize("day", ["2026/11/23", "23.11.2026", "11/23/2026", "23 Nov 2026", "2026-11-23T01:00+01:00"])
+def test_a_date_may_be_spelled_in_any_way_that_has_one_reading(run, tmp_path, day):
+    import_verdicts(run, tmp_path, f"catalog,qid,tid,verdict,decided_at\nimdb,Q1,{tid(1)},wrong,{day}\n")
+    assert exported(run, tmp_path)[0]["decided_at"] == "2026-11-23 00:00:00"
+
+
 def test_the_latest_verdict_counts(store, run, tmp_path):
     state_links(store, 1, 2)
     rows = [(1, "right", "2026-03-01"), (1, "wrong", "2026-02-01"), (2, "right", "2026-02-01"), (2, "wrong", "")]
@@ -154,6 +160,7 @@ def test_the_latest_verdict_counts(store, run, tmp_path):
         ("imdb,Q2,2,wrong,", "not an identifier"),
         ("imdb,Q2,nm0000002,maybe,", "neither right nor wrong"),
         ("imdb,Q2,nm0000002,wrong,01/02/2026", "write decided_at like"),
+        ("imdb,Q2,nm0000002,wrong,46349", "write decided_at like"),
         ("imdb,Q2,nm0000002,wrong,2999-01-01", "future"),
         ("imbd,Q2,nm0000002,wrong,", "unknown catalog"),
         ("discogs,Q2,2,wrong,", "add a column `collection`"),
