@@ -16,6 +16,7 @@ from importer.offers import Offer
 from records.catalogs import Catalog
 from runtime.errors import CatalinkError
 from runtime.files import compression_time, reading
+from runtime.progress import note
 from store.database import Store
 from store.models import Import
 from store.writing import Replacement, replacing
@@ -34,6 +35,7 @@ def load_dumps(store: Store, catalog: Catalog, dumps: Sequence[Dump]) -> list[Im
     """The caller holds the catalog's lock."""
     adapter, scratch = adapter_for(catalog), store.home / "scratch" / catalog.name
     _check_dumps(adapter, [dump.path for dump in dumps])
+    earlier_rows = {each.part: each.rows for each in store.imports(catalog.name)}
     with _emptied(scratch), replacing(store) as replacement:
         for dump in dumps:
             with _naming(dump.path):
@@ -41,6 +43,9 @@ def load_dumps(store: Store, catalog: Catalog, dumps: Sequence[Dump]) -> list[Im
             if dump.offer:
                 for new in imports:
                     new.details = {"kind": dump.offer.kind, "version": dump.offer.version, "parts": len(imports)}
+    for new in replacement.imports:
+        if new.rows < earlier_rows.get(new.part, 0) / 2:
+            note(f"{new.catalog} {new.part} had {earlier_rows[new.part]:,} rows and now has {new.rows:,}.")
     return replacement.imports
 
 

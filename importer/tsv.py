@@ -14,6 +14,7 @@ from runtime.errors import CatalinkError
 from runtime.files import line_blocks
 
 _BLOCK_SIZE = 8 << 20
+_NUMBER = r"^ *(-?\d{1,9})(?:\.0{1,2})? *$"  # pandas saves the year 1952 as 1952.0.
 
 
 def row_blocks(stream: BinaryIO, source: object, width: int, *, sealed: bool) -> Iterator[bytes]:
@@ -23,7 +24,8 @@ def row_blocks(stream: BinaryIO, source: object, width: int, *, sealed: bool) ->
             last_row = block.rpartition(b"\n")[2]
             if last_row.strip() and not (sealed and last_row.count(b"\t") == width - 1):
                 raise CatalinkError(
-                    f"cannot read {source}: the file is cut off (its last row does not end in a line feed)"
+                    f"cannot read {source}: the file is cut off "
+                    "(its last row has no line feed; if the row is whole, add one)"
                 )
         yield block
 
@@ -85,7 +87,7 @@ def _with_numbers(rows: pa.Table, name: str, skipped: Counter[str]) -> pa.Table:
     try:
         numbers = rows[name].cast(pa.int32())
     except pa.ArrowInvalid:
-        good = pc.match_substring_regex(rows[name], r"^-?\d{1,9}$").fill_null(True)
+        good = pc.match_substring_regex(rows[name], _NUMBER).fill_null(True)
         rows = keep_rows(rows, good, f"{name} is not a number", skipped)
-        numbers = rows[name].cast(pa.int32())
+        numbers = pc.replace_substring_regex(rows[name], _NUMBER, r"\1").cast(pa.int32())
     return rows.set_column(rows.schema.get_field_index(name), name, numbers)

@@ -143,7 +143,7 @@ def test_what_a_kill_left_is_checked_before_it_is_used(store, site, publish, pie
 def test_a_wrong_checksum_is_named(store, site, publish):
     publish("discogs", FIRST)
     site.fault = on_downloads("corrupt")
-    with pytest.raises(CatalinkError, match="its checksum is .* but the published one is"):
+    with pytest.raises(CatalinkError, match=r"its checksum is .* but the published one is"):
         import_catalog(store, "discogs")
     assert not on_disk(store)
 

@@ -115,6 +115,7 @@ def test_an_unusable_dump_is_refused(store, tmp_path, rows, cause):
         lambda text: text.replace("\n", "\n\t\t\t\t\t\n"),
         lambda text: text.replace("primaryName", "PRIMARYNAME "),
         lambda text: text.rstrip("\n"),
+        lambda text: text.replace("1950", " 1950.0"),
         lambda text: tab_separated(line.split("\t")[::-1] for line in text.splitlines()),
     ],
 )
@@ -147,6 +148,12 @@ def test_each_dump_replaces_only_its_own_part(any_store, tmp_path):
     assert (film["born"], film["genres"], film["extras"]) == (["1999"], ["Drama", "Short"], ["type:movie"])
     assert film["related"] == ["nm0000002", "nm0000001"]
     assert records(any_store, "imdb", "people")["nm0000001"]["related"] == ["tt0000009", "tt0000001"]
+
+
+def test_a_much_smaller_dump_is_remarked_on(people, capsys):
+    people(person(1), person(2), person(3))
+    people(person(1))
+    assert "imdb people had 3 rows and now has 1" in capsys.readouterr().err
 
 
 def test_a_fresh_copy_of_an_old_dump_is_old(store, tmp_path):
