@@ -3,9 +3,12 @@
 from datetime import datetime
 from pathlib import Path
 
+import pyarrow as pa
+
 from ingester import statements
 from ingester.plan import Plan, PlannedEdit, make_plan, refuse_stale
 from ingester.verdicts_file import read_time
+from records import identifiers
 from records.catalogs import Entity, get_entity
 from records.declared import declared
 from records.tables import Row, read_rows, write_rows
@@ -32,9 +35,18 @@ def read_plan(store: Store, path: Path) -> Plan | None:
         return None
     entity = _entity(rows[0])
     edits = [_edit(row, entity) for row in rows]
+    _refuse_malformed_identifiers(rows, edits)
     oldest = min(read_time(row, "dump_date") for row in rows)
     refuse_stale(f"the plan {path}", oldest, "import the catalog and run `catalink sync` again")
     return make_plan(store, entity, "apply", edits)
+
+
+def _refuse_malformed_identifiers(rows: list[Row], edits: list[PlannedEdit]) -> None:
+    """A spreadsheet drops an ISNI's leading zeros, and rounds long numbers."""
+    cleaned = identifiers.cleaned(pa.array([f"{edit.property}:{edit.value}" for edit in edits]))
+    for row, edit, clean in zip(rows, edits, cleaned.to_pylist(), strict=True):
+        if edit.action == Action.ADD and clean is None:
+            raise row.error(f"{edit.value!r} is a malformed identifier for {edit.property}")
 
 
 def _entity(row: Row) -> Entity:

@@ -23,6 +23,7 @@ FACTS = (*properties.DATES, *CREDITS, *_PLACES, EXACT_MATCH)
 _GREGORIAN = "http://www.wikidata.org/entity/Q1985727"
 _TIME = re.compile(r"\+?(-?\d+)-(\d\d)-(\d\d)T.*")
 _YEAR_PRECISION = 9
+_YEARS_AHEAD = 10  # Works are listed before their release.
 
 
 def is_well_formed(property: str, value: str) -> bool:
@@ -121,10 +122,11 @@ def _values(snaks: Json | None) -> list[tuple[str, str]]:
 
 def _is_date(value: str) -> bool:
     try:
-        date.fromisoformat(f"{value}-01-01"[:10])
+        year = date.fromisoformat(f"{value}-01-01"[:10]).year
     except ValueError:
         return False
-    return re.fullmatch(r"\d{4}(-\d\d){0,2}", value, re.ASCII) is not None
+    is_plain = re.fullmatch(r"\d{4}(-\d\d){0,2}", value, re.ASCII) is not None
+    return is_plain and year <= date.today().year + _YEARS_AHEAD
 
 
 def _time(value: str) -> Json:

@@ -165,6 +165,8 @@ def test_works_are_tied_to_their_makers(store, wiki, run, sync):
     ("row", "problem"),
     [
         ("add,Q1,P569,3/11/1952,nm0000001,,imdb,actor,2027-01-01", "write a date like"),
+        ("add,Q1,P569,7300,nm0000001,,imdb,actor,2027-01-01", "write a date like"),
+        ("add,Q1,P213,121707484,nm0000001,,imdb,actor,2027-01-01", "malformed identifier"),
         ("remove,Q1,P569,1952,nm0000001,,imdb,actor,2027-01-01", "the action"),
         ("add,Q1,P31,Q5,nm0000001,,imdb,actor,2027-01-01", "the property"),
         ("add,Q1,P569,1952,,,imdb,actor,2027-01-01", "the record"),
