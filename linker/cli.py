@@ -9,5 +9,9 @@ main = Commands(
         "train": "linker.commands.train:command",
         "evaluate": "linker.commands.evaluate:command",
         "link": "linker.commands.link:command",
+        "explain": "linker.commands.explain:command",
+        "model": "linker.commands.model:command",
+        "baseline": "linker.commands.baseline:command",
+        "extract": "linker.commands.extract:command",
     },
 )

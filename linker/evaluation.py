@@ -1,19 +1,22 @@
 """Cross-validation that measures what `link` does: by item, with half of the items lacking their record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from linker.blocking.candidates import Candidates
+from linker.classifiers.folds import Folded, log_odds_of
 from linker.decision import CONFIDENT, decide
 from linker.examples import Examples
 from linker.job import Backlinks
-from linker.model import Model, fit_model
+from linker.model import Model, model_from_scores, training_fold_count
 from linker.options import Options
 from records.lists import Array
 from runtime.errors import CatalinkError
-from runtime.progress import step
+from runtime.parallel import map_partitions
 
 MATCH_SCORE = 0.5
 
@@ -34,12 +37,26 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    items: int
-    folds: int
+class Rates:
     precision: Spread
     recall: Spread
     f1: Spread
+    hits: float  # these three are summed over the folds
+    false_links: float
+    missed: float
+
+    @staticmethod
+    def of(hits: Array, claimed: Array, findable: Array) -> "Rates":
+        """From each fold's counts."""
+        rates = hits / claimed.clip(1e-9), hits / findable.clip(1e-9), 2 * hits / (claimed + findable).clip(1e-9)
+        precision, recall, f1 = map(Spread.of, rates)
+        return Rates(precision, recall, f1, *(float(each.sum()) for each in (hits, claimed - hits, findable - hits)))
+
+
+@dataclass(frozen=True)
+class Evaluation(Rates):
+    items: int
+    folds: int
     blocking_recall: float
     confident_precision: float | None  # None where no link was confident
     confident_recall: float
@@ -55,57 +72,83 @@ class Answers:
     score: Array
     confident: Array
 
+    @classmethod
+    def joined(cls, parts: Iterable["Answers"]) -> "Answers":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+def require_folds(examples: Examples, fold_count: int) -> None:
+    if (items := len(np.unique(examples.group[examples.weight > 0]))) < 2 * fold_count:
+        raise CatalinkError(f"{fold_count} folds need {2 * fold_count} linked items, and there are {items}")
+    training_fold_count(examples)  # Fails, before any fit, if there is too little to learn from.
+
+
+def in_folds(examples: Examples, fold_count: int) -> Folded:
+    """The examples' pairs, in the folds of their items."""
+    item = examples.pairs.candidates.item
+    return Folded(examples.pairs.features, examples.label, examples.group[item], examples.folds(fold_count)[item])
+
 
 def cross_validate(
     examples: Examples, classifier: Any, fold_count: int, backlinks: Backlinks, options: Options
 ) -> Answers:
-    if (items := len(np.unique(examples.group[examples.weight > 0]))) < 2 * fold_count:
-        raise CatalinkError(f"{fold_count} folds need {2 * fold_count} linked items, and there are {items}")
-    folds, found = examples.folds(fold_count), []
-    with step("Cross-validating", fold_count) as advance:
-        for fold in range(fold_count):
-            model = fit_model(examples.where(folds != fold), classifier)
-            found += answer(model, examples, (folds == fold) & (examples.weight > 0), backlinks, options)
-            advance(1)
-    return Answers(*map(np.concatenate, zip(*found, strict=True)))
+    require_folds(examples, fold_count)
+    chances = in_folds(examples, fold_count).scores(classifier).chances
+    return answer_folds(examples, log_odds_of(chances), fold_count, backlinks, options)
+
+
+def answer_folds(
+    examples: Examples, log_odds: Array, fold_count: int, backlinks: Backlinks, options: Options
+) -> Answers:
+    """From the pairs' out-of-fold scores. A fold's item model and threshold are learnt on the other folds'."""
+    folds, item = examples.folds(fold_count), examples.pairs.candidates.item
+
+    def answered(fold: int) -> Answers:
+        model = model_from_scores(examples.where(folds != fold), None, log_odds[folds[item] != fold])
+        return answer(model, examples, folds == fold, log_odds, backlinks, options)
+
+    with threadpool_limits(1):
+        return Answers.joined(map_partitions(answered, range(fold_count)))
 
 
 def answer(
-    model: Model, examples: Examples, held: Array, backlinks: Backlinks, options: Options
-) -> list[tuple[Array, ...]]:
+    model: Model, examples: Examples, held: Array, log_odds: Array, backlinks: Backlinks, options: Options
+) -> Answers:
     """Two trials, so that each held-out item has its record in one and lacks it in the other."""
+    held = held & (examples.weight > 0)
     test, positions = examples.where(held), np.flatnonzero(held[examples.pairs.candidates.item])
-    log_odds, half = model.pair_log_odds(test.pairs.features), test.folds(2)[test.pairs.candidates.item]
+    half = test.folds(2)[test.pairs.candidates.item]
     # A record's link to its own item would give the answer away; its link to another item still rules it out.
     own = examples.pairs.candidates.where(np.isin(examples.pairs.candidates.codes(), backlinks.to_items.codes()))
     nowhere = Backlinks(Candidates(own.item[:0], own.row[:0]), np.setdiff1d(backlinks.rows, own.row))
-    found: list[tuple[Array, ...]] = []
+    found = []
     for trial in (0, 1):
         present = ~test.label | (half == trial)
-        rows = decide(model, test.pairs.where(present), log_odds[present], test.group, nowhere, options).rows
-        example, pair = np.flatnonzero(held)[rows["item"]], positions[present][rows["pair"]]
-        found.append((example, pair, rows["score"].to_numpy(), (rows["decision"] == CONFIDENT).to_numpy()))
-    return found
+        pairs = positions[present]
+        rows = decide(model, test.pairs.where(present), log_odds[pairs], test.group, nowhere, options).rows
+        example, confident = np.flatnonzero(held)[rows["item"]], (rows["decision"] == CONFIDENT).to_numpy()
+        found.append(Answers(example, pairs[rows["pair"]], rows["score"].to_numpy(), confident))
+    return Answers.joined(found)
 
 
-def measure(examples: Examples, answers: Answers, fold_count: int) -> Evaluation:
+def measure(examples: Examples, answers: Answers, fold_count: int, tested: int | None = None) -> Evaluation:
+    """Over the first `tested` folds; by default, all."""
     folds, right = examples.folds(fold_count), examples.label[answers.pair]
-    findable = np.bincount(folds, examples.weight) / (1 - examples.dead_share)
+    weight = examples.weight * (folds < (tested or fold_count))
+    findable = np.bincount(folds, weight)[:tested] / (1 - examples.dead_share)
 
     def per_fold(mask: Array) -> Array:
-        return np.bincount(folds[answers.example], examples.weight[answers.example] * mask, fold_count)
+        return np.bincount(folds[answers.example], weight[answers.example] * mask, fold_count)[:tested]
 
     matched = answers.score >= MATCH_SCORE
     hits, claimed = per_fold(matched & right), per_fold(matched)
     sure_hits, sure = per_fold(answers.confident & right).sum(), per_fold(answers.confident).sum()
     blocked = np.unique(examples.pairs.candidates.item[examples.label])
     return Evaluation(
-        items=len(np.unique(examples.group[examples.weight > 0])),
-        folds=fold_count,
-        precision=Spread.of(hits / claimed.clip(1e-9)),
-        recall=Spread.of(hits / findable.clip(1e-9)),
-        f1=Spread.of(2 * hits / (claimed + findable).clip(1e-9)),
-        blocking_recall=float(examples.weight[blocked].sum() / findable.sum()),
+        items=len(np.unique(examples.group[weight > 0])),
+        folds=len(findable),
+        **vars(Rates.of(hits, claimed, findable)),
+        blocking_recall=float(weight[blocked].sum() / findable.sum()),
         confident_precision=float(sure_hits / sure) if sure else None,
         confident_recall=float(sure_hits / findable.sum()),
         not_in_dump=examples.dead_share,

@@ -1,27 +1,33 @@
 """What the `linker` commands do, as functions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from linker.blocking.candidates import CANDIDATES, Candidates
-from linker.classifiers.registry import DEFAULT, canonical_name, make_classifier
-from linker.decision import Decisions, decide
-from linker.evaluation import Evaluation, cross_validate, measure
+from linker.classifiers.choice import Choice, choose_one
+from linker.classifiers.registry import DEFAULT, canonical_name
+from linker.decision import decide
+from linker.evaluation import Evaluation, in_folds, require_folds
 from linker.examples import gather_examples
+from linker.explanation.shares import typical_pairs
 from linker.job import Backlinks, Job
-from linker.model import fit_model
+from linker.links_file import links_table
 from linker.options import Options
 from linker.pairs import Pairs, Search, find_pairs
-from linker.stored_model import StoredModel, load_model, save_model
+from linker.stored_model import StoredModel, library_versions, load_model, save_model
+from linker.study.comparison import Comparison, Result
+from linker.study.plan import Plan, Tuning
+from linker.study.tuning import Tuned, tune
+from linker.training import train_model
 from records import lists
 from records.catalogs import Entity
 from runtime.progress import note, step
 from store.collections import imports_of
 from store.database import Store
-from store.models import Import
+from store.models import Import, now
 from store.parts import links_of
 from store.writing import replacing
 
@@ -32,22 +38,35 @@ _DEFAULTS = Options()
 class Training:
     items: int
     pairs: int
+    tuned: Tuned | None
 
 
-def train(store: Store, entity: Entity, classifier: str = DEFAULT, candidates: int = CANDIDATES) -> Training:
+def train(
+    store: Store,
+    entity: Entity,
+    classifier: str | Choice = DEFAULT,
+    candidates: int = CANDIDATES,
+    tuning: Tuning | None = None,
+) -> Training:
     """Learn from the entity's linked items, and store the model."""
-    name = canonical_name(classifier)
-    return _train(store, Job(store, entity, candidates), name, make_classifier(name))[1]
+    choice = _as_choice(classifier)
+    return _train(store, Job(store, entity, candidates), choice, tuning)[1]
 
 
 def evaluate(
-    store: Store, entity: Entity, classifier: str = DEFAULT, folds: int = 5, options: Options = _DEFAULTS
+    store: Store, entity: Entity, classifier: str | Choice = DEFAULT, folds: int = 5, options: Options = _DEFAULTS
 ) -> Evaluation:
     """Cross-validate on the entity's linked items. No stored model is used or changed."""
-    estimator, job = make_classifier(classifier), Job(store, entity)
+    return compare(store, entity, [_as_choice(classifier)], Plan(folds), options)[0].evaluation
+
+
+def compare(
+    store: Store, entity: Entity, choices: Sequence[Choice], plan: Plan, options: Options = _DEFAULTS
+) -> list[Result]:
+    """Like `evaluate`, for several classifiers. Blocking and comparing are done once."""
+    job = Job(store, entity)
     examples = gather_examples(job)
-    answers = cross_validate(examples, estimator, folds, job.backlinks_among(examples.qid), options)
-    return measure(examples, answers, folds)
+    return Comparison(examples, job.backlinks_among(examples.qid), plan, options).results(choices)
 
 
 def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Options = _DEFAULTS) -> Import:
@@ -58,7 +77,7 @@ def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Optio
     job = Job(store, entity, stored.candidates)
     if stored.tokens != job.tokens:
         note("The catalog or the items were imported after the model was trained, so it is trained again.")
-        stored = _train(store, job, name, stored.model.pair_classifier)[0]
+        stored = _train(store, job, stored.choice(name), None)[0]
     qids = lists.whole(job.unlinked["id"])
     backlinks = job.backlinks_among(qids)
     pairs = candidates_of(job, job.unlinked, backlinks)
@@ -79,7 +98,7 @@ def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Optio
         "share_with_record": decisions.share.likely,
     }
     with replacing(store) as replacement:
-        links, dump_date = _links(qids, pairs, decisions), job.target.imports[0].source_date
+        links, dump_date = links_table(qids, pairs.tid, decisions.rows), job.target.imports[0].source_date
         return replacement.write(links_of(entity), [links], source=name, source_date=dump_date, details=details)
 
 
@@ -92,21 +111,28 @@ def candidates_of(job: Job, items: pa.Table, backlinks: Backlinks) -> Pairs:
     return pairs.where(~rejected) if rejected.any() else pairs
 
 
-def _train(store: Store, job: Job, name: str, estimator: object) -> tuple[StoredModel, Training]:
-    examples = gather_examples(job)
-    stored = StoredModel(fit_model(examples, estimator), job.tokens, job.candidates)
-    save_model(store, job.entity, name, stored)
-    return stored, Training(len(np.unique(examples.group)), len(examples.label))
+def _as_choice(classifier: str | Choice) -> Choice:
+    return classifier if isinstance(classifier, Choice) else choose_one(classifier)
 
 
-def _links(qids: pa.Array, pairs: Pairs, decisions: Decisions) -> pa.Table:
-    rows = decisions.rows
-    links = pa.table(
-        {
-            "qid": qids.take(rows["item"].to_numpy()),
-            "tid": pairs.tid.take(rows["pair"].to_numpy()),
-            "score": rows["score"].to_numpy().round(6),
-            **{name: pa.array(rows[name], pa.string()) for name in ("decision", "reason", "method")},
-        }
-    )
-    return links.take(pc.sort_indices(links, [("score", "descending"), ("qid", "ascending")]))
+def _train(store: Store, job: Job, choice: Choice, tuning: Tuning | None) -> tuple[StoredModel, Training]:
+    examples, shared, tuned = gather_examples(job), None, None
+    with choice.blamed(), step("Training"):
+        if tuning:
+            require_folds(examples, tuning.folds)
+            shared = in_folds(examples, tuning.folds)
+            tuned = tune(choice, examples, shared, job.backlinks_among(examples.qid), tuning)
+            choice = tuned.choice
+        model = train_model(examples, choice.make(), shared)
+    training = Training(len(np.unique(examples.group)), len(examples.label), tuned)
+    data = {
+        "trained_at": now().isoformat(timespec="seconds"),
+        "items": training.items,
+        "pairs": training.pairs,
+        "dump_date": job.target.imports[0].source_date and str(job.target.imports[0].source_date),
+        "tuned": tuned is not None,
+    }
+    typical, libraries = typical_pairs(model, examples), library_versions(choice)
+    stored = StoredModel(model, dict(choice.params), job.tokens, job.candidates, typical, data, libraries)
+    save_model(store, job.entity, choice.name, stored)
+    return stored, training

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from linker.commands.shared_options import classifier_option, decision_options
+from linker.commands.shared_options import classifier_option, decision_options, links_output_option
 from linker.options import Options
 
 
@@ -14,11 +14,7 @@ from linker.options import Options
 @click.argument("entity")
 @classifier_option
 @decision_options
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The links file.  [default: standard output]",
-)
+@links_output_option
 def command(catalog: str, entity: str, classifier: str, options: Options, output: Path | None) -> None:
     """Find the best record for each unlinked item. Nothing is uploaded.
 

@@ -2,16 +2,59 @@
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
-from linker.classifiers.registry import DEFAULT
+from linker.classifiers.registry import DEFAULT, KINDS
 from linker.options import Options
+from linker.study.plan import METRICS, SEARCHES, Tuning
+
+_NAMES = ", ".join(KINDS)
 
 classifier_option = click.option(
-    "--classifier", default=DEFAULT, show_default=True, metavar="NAME", help="Which model."
+    "--classifier", default=DEFAULT, show_default=True, metavar="NAME", help=f"One of {_NAMES}."
 )
+param_option = click.option(
+    "--param",
+    "params",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A parameter of the classifier: C=10, members=lr,rf,rf,lightgbm or rf.n_estimators=100. Can be repeated.",
+)
+folds_option = click.option("--k-folds", type=click.IntRange(2), default=5, show_default=True, help="Folds, by item.")
+search_option = click.option(
+    "--search",
+    type=click.Choice(SEARCHES, case_sensitive=False),
+    help="How to tune: one parameter after another, or the whole grid.  [default: quick]",
+)
+metric_option = click.option(
+    "--metric", type=click.Choice(METRICS, case_sensitive=False), help="What tuning aims at.  [default: f1]"
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
+links_output_option = click.option(
+    "--output", type=click.Path(dir_okay=False, path_type=Path), help="The links file.  [default: standard output]"
+)
+
+
+def classifiers_option(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--classifier",
+        "classifiers",
+        multiple=True,
+        default=[default],
+        show_default=True,
+        metavar="NAME|all",
+        help=f"One of {_NAMES}, or all. Can be repeated.",
+    )
+
+
+def tuning_of(flag: str, wanted: bool, search: str | None, metric: str | None, folds: int) -> Tuning | None:
+    if not wanted and (search or metric):
+        raise click.UsageError(f"--search and --metric need {flag}")
+    return Tuning(search or Tuning.search, metric or Tuning.metric, folds) if wanted else None
+
 
 _DECISION_OPTIONS = [
     click.option(

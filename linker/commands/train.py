@@ -2,13 +2,18 @@
 
 import click
 
-from linker.commands.shared_options import classifier_option
+from linker.commands import shared_options as shared
 
 
 @click.command("train")
 @click.argument("catalog")
 @click.argument("entity")
-@classifier_option
+@shared.classifier_option
+@shared.param_option
+@click.option("--tune", is_flag=True, help="Search for the best parameters, or an ensemble's best members.")
+@shared.search_option
+@shared.metric_option
+@shared.folds_option
 @click.option(
     "--candidates",
     type=click.IntRange(1, 200),
@@ -16,17 +21,34 @@ from linker.commands.shared_options import classifier_option
     show_default=True,
     help="Records to compare with each item, besides its namesakes.",
 )
-def command(catalog: str, entity: str, classifier: str, candidates: int) -> None:
+def command(
+    catalog: str,
+    entity: str,
+    classifier: str,
+    params: tuple[str, ...],
+    tune: bool,
+    search: str | None,
+    metric: str | None,
+    k_folds: int,
+    candidates: int,
+) -> None:
     """Learn from the links that Wikidata has already.
 
     \b
-    Example:
+    Examples:
         linker train discogs musician
+        linker train discogs musician --classifier rf --tune
+        linker train imdb actor --classifier vs --param members=lightgbm,lr,mlp,mlp
     """
+    from linker.classifiers.choice import choose_one
     from linker.tasks import train
     from records.catalogs import get_entity
     from store.database import open_store
 
-    chosen = get_entity(catalog, entity)
-    training = train(open_store(), chosen, classifier, candidates)
-    click.echo(f"{chosen}: trained {classifier} on {training.items:,} items and {training.pairs:,} pairs")
+    tuning = shared.tuning_of("--tune", tune, search, metric, k_folds)
+    chosen, choice = get_entity(catalog, entity), choose_one(classifier, params)
+    training = train(open_store(), chosen, choice, candidates, tuning)
+    click.echo(f"{chosen}: trained {choice.name} on {training.items:,} items and {training.pairs:,} pairs")
+    if tuning and (tuned := training.tuned):
+        change = f"{tuning.metric} {tuned.before:.4f} before, {tuned.after:.4f} after"
+        click.echo(f"{chosen}: best of {tuned.tried} tried ({change}): {tuned.choice.options}")

@@ -1,0 +1,46 @@
+"""A record's fields, as people read them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from records.declared import declared
+
+_TITLES = {
+    "names": "names",
+    "born": "born or released",
+    "died": "died",
+    "gender": "gender",
+    "kind": "kind",
+    "occupations": "occupations",
+    "descriptions": "descriptions",
+    "birth_places": "place of birth",
+    "death_places": "place of death",
+    "places": "places",
+    "genres": "genres",
+    "related": "related records",
+    "urls": "URLs",
+    "identifiers": "identifiers",
+    "extras": "other",
+}
+_MOST_VALUES, _LONGEST_VALUE = 4, 60
+
+
+def shown_fields(record: Mapping[str, Any]) -> dict[str, str]:
+    """Every field by its title; empty where the record has nothing."""
+    return {title: shown(record, field) for field, title in _TITLES.items()}
+
+
+def shown(record: Mapping[str, Any], field: str, most: int = _MOST_VALUES) -> str:
+    found = record.get(field) or []
+    values = [found] if isinstance(found, str) else list(found)
+    texts = [_occupation(value) if field == "occupations" else _shortened(value) for value in values[:most]]
+    return "; ".join(texts) + (f" (+{len(values) - most})" if len(values) > most else "")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
+
+
+def _occupation(qid: str) -> str:
+    trades = (name for name, trade in declared("trades").items() if qid in trade.get("occupations", ()))
+    return f"{qid} ({trade})" if (trade := next(trades, None)) else qid
