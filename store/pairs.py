@@ -10,13 +10,12 @@ from records import lists
 from records.catalogs import Collection
 from store.database import Store
 from store.ledger import Merge
-from store.parts import WIKIDATA, Part, redirects_of
+from store.parts import ITEM_REDIRECTS, redirects_of
 from store.reading import read_part
 from store.row_models import Redirect
 
 PAIR = pa.schema([("qid", pa.string()), ("tid", pa.string())])
 
-_ITEM_REDIRECTS = Part(WIKIDATA, "redirects", Redirect)
 # A longer chain of redirects is taken for a loop.
 _MOST_HOPS = 8
 
@@ -59,7 +58,7 @@ class Merges:
     def __init__(self, store: Store, collection: Collection) -> None:
         with store.session() as session:
             seen = table_of(session.query(Merge.old_id, Merge.new_id), Redirect.arrow_schema())
-        self.items = pa.concat_tables([seen, read_part(store, _ITEM_REDIRECTS)])
+        self.items = pa.concat_tables([seen, read_part(store, ITEM_REDIRECTS)])
         self.records = read_part(store, redirects_of(collection))
 
     def of_records(self, links: pa.Table) -> pa.Table:

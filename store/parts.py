@@ -43,3 +43,5 @@ def links_of(entity: Entity) -> Part:
 
 
 SUBCLASSES = Part(WIKIDATA, "subclasses", Subclass)
+# Every merged item that a fetch has met, with the item that it went into.
+ITEM_REDIRECTS = Part(WIKIDATA, "redirects", Redirect)

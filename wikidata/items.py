@@ -10,11 +10,7 @@ from runtime.files import open_dump
 from runtime.progress import note
 from store.database import Store
 from store.models import Import
-from store.parts import WIKIDATA, Part, items_of
-from store.row_models import Redirect
-
-# Every merged item that a fetch has met, with the item that it went into.
-ITEM_REDIRECTS = Part(WIKIDATA, "redirects", Redirect)
+from store.parts import items_of
 
 # The key in an import's details that is true of what was fetched, rather than read from a file.
 LIVE = "live"

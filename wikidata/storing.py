@@ -16,11 +16,11 @@ from runtime.progress import note
 from store.database import Store
 from store.derived import Columns, batch_writer
 from store.models import Import
-from store.parts import SUBCLASSES, Part, holdings_of, items_of
+from store.parts import ITEM_REDIRECTS, SUBCLASSES, Part, holdings_of, items_of
 from store.reading import open_columns, read_part
 from store.writing import Replacement, replacing
 from wikidata.hierarchy import updated_hierarchy
-from wikidata.items import ITEM_REDIRECTS, LIVE, is_live
+from wikidata.items import LIVE, is_live
 from wikidata.selection import Selection
 from wikidata.source import Source, table_of
 

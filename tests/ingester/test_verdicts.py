@@ -8,10 +8,9 @@ from ingester import collecting
 from store import known_links
 from store.database import Store
 from store.models import now
-from store.parts import holdings_of, items_of, redirects_of
+from store.parts import ITEM_REDIRECTS, holdings_of, items_of, redirects_of
 from tests.ingester.scenes import ACTOR, COLLECT, UPLOAD, batches, known, pair, put, put_links, set_up, tid
 from tests.wikidata.entities import item
-from wikidata.items import ITEM_REDIRECTS
 
 
 def state_links(store, *numbers):

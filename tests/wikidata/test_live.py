@@ -6,11 +6,11 @@ import time
 import pytest
 
 from runtime.errors import CatalinkError
-from store.parts import SUBCLASSES, holdings_of
+from store.parts import ITEM_REDIRECTS, SUBCLASSES, holdings_of
 from tests.wikidata.entities import deprecated, item, write_dump
 from tests.wikidata.world import ACTOR, BAND, WORLD, changed, crowd, stored_items, stored_rows
 from wikidata.api import ApiError, get_entities, open_paced_client
-from wikidata.items import ITEM_REDIRECTS, ensure_items, fetch_items, import_items, refresh_items
+from wikidata.items import ensure_items, fetch_items, import_items, refresh_items
 
 
 def fetched(wikidata):
