@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linker.blocking.candidates import CANDIDATES, Candidates
+from linker.collective import with_found_relations
 from linker.foreign.sound_model import SoundModel
 from linker.target import Target
 from records import lists
@@ -50,7 +51,7 @@ class Backlinks:
 class Job:
     def __init__(self, store: Store, entity: Entity, candidates: int = CANDIDATES) -> None:
         imports_of(store, entity.collection)  # Fails, before any fetching, if there is no catalog.
-        self.entity, self.candidates = entity, candidates
+        self._store, self.entity, self.candidates = store, entity, candidates
         self.items_import = ensure_items(store, entity)
         self.target = Target(store, entity)
         items = read_part(store, items_of(entity))
@@ -70,7 +71,8 @@ class Job:
         """The items to link: those that hold no identifier, and do not say that they have none."""
         denied = lists.tagged(self.items["extras"], "novalue")
         denied = lists.keep(denied, pc.equal(denied.flatten(), self.entity.collection.property))
-        return self.items.filter(~self.are_among(self.taken.qid) & (lists.lengths(denied) == 0))
+        wanted = ~self.are_among(self.taken.qid) & (lists.lengths(denied) == 0)
+        return with_found_relations(self._store, self.entity, self.items.filter(wanted))
 
     @cached_property
     def closed(self) -> Array:

@@ -91,11 +91,11 @@ def _sizes(column: pa.ChunkedArray) -> Array:
 
 
 def _anchors(column: pa.Array, field: str, random: np.random.Generator) -> Array:
-    """Marks one value of each row, which stays: any, but a Latin one among names."""
+    """Marks one value of each row, which stays: any, but among names the first Latin one, as that is the label."""
     sizes = lists.lengths(column)
-    draw = random.random(sizes.sum()) + (scripts_of(column.flatten()) == 0 if field == "names" else 0)
-    marks = np.zeros(len(draw), bool)
-    marks[lists.best_of_rows(draw, sizes[sizes > 0])] = True
+    merit = (scripts_of(column.flatten()) == 0) * 1.0 if field == "names" else random.random(sizes.sum())
+    marks = np.zeros(len(merit), bool)
+    marks[lists.best_of_rows(merit, sizes[sizes > 0])] = True
     return marks
 
 

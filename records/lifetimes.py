@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -20,10 +21,10 @@ _BEGAN = [
     rf"(?i){_BORN}:? ?(?:on |in |le |en )?{_DAY_AND_MONTH}(?P<year>{_YEAR})\b",
     rf"(?i)\b(?:born|formed|founded) in [^.;\d]{{1,50}}?[ ,](?:on |in )?{_DAY_AND_MONTH}(?P<year>{_YEAR})\b",
 ]
-_BEGAN_FOR_PEOPLE = [rf"\((?P<year>{_YEAR}) ?[-–] ?(?:{_YEAR})?\)"]
 _BEGAN_FOR_WORKS = [rf"(?:^|\()(?P<year>{_YEAR}) [\pL -]*(?:film|album|single|series|EP)\b"]
 _ENDED = [rf"(?i)\b(?:died|disbanded|gestorben|d\.):? ?(?:on |in )?{_DAY_AND_MONTH}(?P<year>{_YEAR})\b"]
-_ENDED_FOR_PEOPLE = [rf"\({_YEAR} ?[-–] ?(?P<year>{_YEAR})\)"]
+# "(1933-2008)" is taken for a life. A shorter span is more likely someone's years in a band.
+_SPAN, _SHORTEST_LIFE = rf"^[^.]{{0,80}}\((?P<first>{_YEAR}) ?[-–] ?(?P<last>{_YEAR})\)", 20
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,9 @@ class Lifetimes:
 
 
 def lifetimes(born: pa.Array, died: pa.Array, descriptions: pa.Array, *, are_works: bool) -> Lifetimes:
-    began = _BEGAN_FOR_WORKS if are_works else _BEGAN + _BEGAN_FOR_PEOPLE
-    ended = [] if are_works else _ENDED + _ENDED_FOR_PEOPLE
-    stated = [
-        dates.parse(_or_described(born, descriptions, began)),
-        dates.parse(_or_described(died, descriptions, ended)),
-    ]
+    born = _or_described(born, descriptions, partial(_began, are_works=are_works))
+    died = died if are_works else _or_described(died, descriptions, _ended)
+    stated = [dates.parse(born), dates.parse(died)]
     latest = date.today().year + (_YEARS_ANNOUNCED_AHEAD if are_works else 0)
     born, died = (lists.keep(each, _years(each, "first_year") <= latest) for each in stated)
     first_birth = lists.reduce_rows(np.minimum, _years(born, "first_year"), lists.lengths(born), -10_000)
@@ -64,15 +62,29 @@ def _years(parsed: pa.Array, end: str) -> Array:
     return lists.to_numpy(pc.struct_field(lists.whole(parsed).flatten(), end))
 
 
-def _or_described(stated: pa.Array, descriptions: pa.Array, patterns: list[str]) -> pa.Array:
+def _or_described(stated: pa.Array, descriptions: pa.Array, find_year: lists.Kernel) -> pa.Array:
     wanted = lists.keep(descriptions, np.repeat(lists.lengths(stated) == 0, lists.lengths(descriptions)))
-    if not patterns or not len(wanted.flatten()):
+    wanted = lists.keep(wanted, pc.match_substring_regex(wanted.flatten(), _YEAR))
+    if not len(wanted.flatten()):
         return stated
+    return lists.concatenate(stated, lists.singletons(lists.firsts(lists.map_values(find_year, wanted))))
 
-    def first_year(texts: pa.Array) -> pa.Array:
-        dated = pc.match_substring_regex(texts, _YEAR)
-        found = [pc.struct_field(pc.extract_regex(texts.filter(dated), pattern), 0) for pattern in patterns]
-        return pc.replace_with_mask(pa.nulls(len(texts), pa.string()), dated, pc.coalesce(*found))
 
-    described = lists.replace_values(wanted, lists.on_distinct(first_year, wanted.flatten()))
-    return lists.concatenate(stated, lists.singletons(lists.firsts(described)))
+def _began(texts: pa.Array, *, are_works: bool) -> pa.Array:
+    if are_works:
+        return _first_found(texts, _BEGAN_FOR_WORKS)
+    return pc.coalesce(_first_found(texts, _BEGAN), _life_span(texts)[0])
+
+
+def _ended(texts: pa.Array) -> pa.Array:
+    return pc.coalesce(_first_found(texts, _ENDED), _life_span(texts)[1])
+
+
+def _first_found(texts: pa.Array, patterns: list[str]) -> pa.Array:
+    return pc.coalesce(*(pc.struct_field(pc.extract_regex(texts, pattern), 0) for pattern in patterns))
+
+
+def _life_span(texts: pa.Array) -> list[pa.Array]:
+    first, last = pc.extract_regex(texts, _SPAN).flatten()
+    is_life = pc.greater_equal(pc.subtract(last.cast(pa.int32()), first.cast(pa.int32())), _SHORTEST_LIFE)
+    return [pc.if_else(is_life, year, None) for year in (first, last)]

@@ -36,6 +36,7 @@ RECORD = pa.schema(
 NAMESAKE = "namesake"  # the catalog says that another record has this name
 PLACEHOLDER = "placeholder"  # stands for nobody, like "Various Artists", and is never linked
 TYPE = "type"  # the catalog's own word for what the record is
+UNLINKED_RELATED = "unlinked_related"  # the QID of a work, band or member that has no identifier yet
 GIVEN_NAME = "given_name"
 FAMILY_NAME = "family_name"
 

@@ -20,6 +20,7 @@ from ingester.quickstatements import export_quickstatements
 from ingester.showing import counted, summary_of
 from ingester.uploading import edit_limit, upload
 from linker import tasks
+from linker.collective import in_linking_order
 from linker.links_file import write_links
 from linker.options import Options
 from records.catalogs import Catalog, Entity
@@ -88,7 +89,7 @@ class _Run:
         if self._journal.is_resumed:
             self._summary.lines.append((name, "resume", "going on from a run that broke off"))
         with self._reporting(name):
-            for entity in self._prepare():
+            for entity in in_linking_order(self._prepare()):
                 with self._reporting(str(entity)):
                     self._deliver(entity, self._link(entity))
         if not self._summary.failures:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from linker.blocking.foreign_keys import guessed_keys
 from linker.blocking.index import Index
-from linker.blocking.keys import name_keys, signatures
+from linker.blocking.keys import Keys, familiar_keys, name_keys, signatures
 from linker.foreign.sound_model import SoundModel
 from linker.profiles import lacks_latin_name
 from records import lists
@@ -26,7 +26,7 @@ _WEIGHT = {"letters": 0.15, "sounds": 0.15, "token": 0.1, "dated": 0.15, "refere
 _SAME_YEAR, _OTHER_YEAR = 0.1, -0.1
 _LEAST_RANK = 0.35
 _GUESS_WEIGHT = 0.03
-_FOREIGN_WIDENING = 8
+_FOREIGN_WIDENING = 16
 
 
 @dataclass(frozen=True)
@@ -88,29 +88,35 @@ def _hits(items: pa.Table, index: Index, record_families: list[str]) -> list[tup
     folded, item_of_name = lists.flatten(items["names"])
     names, years = Tokens.of_folded(folded), first_years(items["born"])[item_of_name]
     signature = signatures(names)
-    probes = {
-        family: (keys.values, item_of_name[keys.owners], signature[keys.owners])
-        for family, keys in name_keys(names, _near(years)).items()
-    }
-    sizes = lists.lengths(items["names"])
-    main_signature = np.append(signature, np.uint64(0))[np.where(sizes > 0, lists.offsets_of(sizes)[:-1], -1)]
+    keys = name_keys(names, _near(years))
+    keys["letters"] = Keys.join(keys["letters"], familiar_keys(names))
+    probes = {family: (each.values, item_of_name[each.owners], signature[each.owners]) for family, each in keys.items()}
     for family in record_families:
         values, owners = lists.flatten(record_keys(items, family))
-        probes[family] = lists.to_numpy(values), owners, main_signature[owners]
+        probes[family] = lists.to_numpy(values), owners, _main_signatures(items)[owners]
     return [_probe(index, family, *probe) for family, probe in probes.items()]
 
 
 def _guessed_hits(items: pa.Table, index: Index, sounds: SoundModel) -> list[tuple[Array, ...]]:
     """Like `_hits`. A guess's chance, shared among its block, stands in for the likeness of names."""
     hits: list[tuple[Array, ...]] = []
+    signature = _main_signatures(items)
     for family, guesses in guessed_keys(items, _near(first_years(items["born"])), sounds).items():
         blocks = index.blocks(family, guesses.keys.values)
         sizes = np.where(blocks.sizes <= _LARGEST_BLOCK[family], blocks.sizes, 0)
-        likeness = (0.95 + 0.03 * np.log2(guesses.chance / sizes.clip(1))).astype(np.float32)
-        rows = index.row[index.slots(blocks, sizes)]
-        weights = np.full(len(rows), _GUESS_WEIGHT, np.float32)
-        hits.append((np.repeat(guesses.keys.owners, sizes), rows, np.repeat(likeness, sizes), weights))
+        slots, item = index.slots(blocks, sizes), np.repeat(guesses.keys.owners, sizes)
+        by_chance = np.repeat(0.65 + 0.025 * np.log2(guesses.chance / sizes.clip(1)), sizes)
+        likeness = (by_chance + 0.35 * _likeness(signature[item], index.signature[slots])).astype(np.float32)
+        hits.append((item, index.row[slots], likeness, np.full(len(item), _GUESS_WEIGHT, np.float32)))
     return hits
+
+
+def _main_signatures(items: pa.Table) -> Array:
+    return signatures(Tokens.of_folded(lists.firsts(items["names"]).fill_null("")))
+
+
+def _likeness(ours: Array, theirs: Array) -> Array:
+    return np.bitwise_count(ours & theirs) / np.bitwise_count(ours | theirs).clip(1).astype(np.float32)
 
 
 def _near(years: Array) -> list[Array]:
@@ -122,8 +128,7 @@ def _probe(index: Index, family: str, keys: Array, item: Array, signature: Array
     blocks, largest = index.blocks(family, keys[first]), _LARGEST_BLOCK[family]
     sizes = np.where(blocks.sizes <= largest, blocks.sizes, largest if family == "letters" else 0)
     slots = index.slots(blocks, sizes)
-    ours, theirs = np.repeat(signature[first], sizes), index.signature[slots]
-    likeness = np.bitwise_count(ours & theirs) / np.bitwise_count(ours | theirs).clip(1).astype(np.float32)
+    likeness = _likeness(np.repeat(signature[first], sizes), index.signature[slots])
     weight = (_WEIGHT[family] / (1 + np.log10(blocks.sizes.clip(1)))).astype(np.float32)
     return np.repeat(item[first], sizes), index.row[slots], likeness, np.repeat(weight, sizes)
 

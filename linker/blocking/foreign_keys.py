@@ -13,8 +13,8 @@ from records import lists
 from records.lists import Array
 from records.names import Tokens
 
-_GUESSES_PER_WORD = 12
-_LEAST_CHANCE = 0.0005
+_GUESSES_PER_WORD = 16
+_LEAST_CHANCE = 0.0002
 _PAIRED_WORDS = 4
 
 

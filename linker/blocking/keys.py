@@ -12,6 +12,7 @@ from records.hashing import hash_texts, mix, text_bytes
 from records.lists import Array
 from records.names import Tokens
 from records.sounds import skeletons
+from records.synonyms import Synonyms
 
 # letters: the letters of a whole name, or of two of its tokens, in any order and however they are split
 # sounds:  the same for sound-alike skeletons, in any order
@@ -53,6 +54,16 @@ def name_keys(names: Tokens, years: list[Array]) -> dict[str, Keys]:
         "token": Keys(hash_texts(names.vocabulary)[names.codes], names.owners),
         "dated": Keys.join(*(dated(datable, each) for each in years)),
     }
+
+
+def familiar_keys(names: Tokens) -> Keys:
+    """For items only: `letters` keys of the surname with the given name's initial, and with each of its nicknames."""
+    several = np.flatnonzero(names.sizes > 1)
+    ends = lists.offsets_of(names.sizes)
+    given, surname = names.codes[ends[several]], _letter_sums(names.vocabulary)[names.codes[ends[several + 1] - 1]]
+    initials = _letter_sums(pc.utf8_slice_codeunits(names.vocabulary, 0, 1))[given]
+    nicknames, whose = Synonyms(names.vocabulary, "nicknames").of(given)
+    return Keys.join(Keys(initials + surname, several), Keys(_letter_sums(nicknames) + surname[whose], several[whose]))
 
 
 def sound_hashes(skeleton_texts: pa.Array) -> Array:

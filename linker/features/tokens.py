@@ -1,7 +1,6 @@
 """Lining up the tokens of two names: initials, nicknames, spellings, and how rare what they share is."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +9,11 @@ from rapidfuzz.distance import Indel, Prefix
 
 from linker.features.base import best, known, least, similarities, total
 from records import lists
-from records.declared import declared, word_list
+from records.declared import word_list
 from records.lists import Array
 from records.names import Tokens
 from records.sounds import skeletons
+from records.synonyms import Synonyms
 
 TOKEN_FEATURES = {
     "shared_rarity": "how rare in the catalog the words are that the closest names share",
@@ -38,27 +38,6 @@ _RESPELT, _NICKNAME, _PREFIX, _INITIAL = 0.97, 0.85, 0.78, 0.7
 _CHANCE = 0.55
 
 
-class _Synonyms:
-    """Which tokens share a line of a word list. A word can stand on several lines."""
-
-    def __init__(self, tokens: pa.Array, list_name: str) -> None:
-        words, self._share_a_line = _synonym_table(list_name)
-        self.entry = lists.to_numpy(pc.index_in(tokens, words).fill_null(-1)) + 1
-
-    def hold(self, left: Array, right: Array) -> Array:
-        return self._share_a_line[self.entry[left], self.entry[right]]
-
-
-@cache
-def _synonym_table(list_name: str) -> tuple[pa.Array, Array]:
-    entries = {word: number for number, word in enumerate(dict.fromkeys(word_list(list_name)), start=1)}
-    table = np.zeros((len(entries) + 1,) * 2, bool)
-    for line in declared("words")[list_name].splitlines():
-        members = np.array([entries[word] for word in line.split()], int)
-        table[np.ix_(members, members)] = True
-    return pa.array(list(entries)), table
-
-
 class Vocabulary:
     """What the comparisons need to know of each distinct token."""
 
@@ -67,8 +46,8 @@ class Vocabulary:
         self.lengths = lists.to_numpy(pc.binary_length(tokens))
         cheap = pc.is_in(tokens, pa.array(word_list("stop_words") + word_list("band_words")))
         self.rarity = rarity(tokens) * np.where(lists.to_numpy(cheap), 0.3, 1)
-        self.numerals, self.nicknames = _Synonyms(tokens, "numerals"), _Synonyms(tokens, "nicknames")
-        self.is_number = (self.numerals.entry > 0) | lists.to_numpy(pc.ascii_is_decimal(tokens))
+        self.numerals, self.nicknames = Synonyms(tokens, "numerals"), Synonyms(tokens, "nicknames")
+        self.is_number = self.numerals.listed | lists.to_numpy(pc.ascii_is_decimal(tokens))
         plain = tokens
         for spelling in ("ae", "oe", "ue", "aa"):
             plain = pc.replace_substring(plain, spelling, spelling[0])

@@ -54,5 +54,6 @@ def find_lessons(items: pa.Table) -> Lessons:
     order = np.lexsort((-likeness, foreign))
     order = order[lists.ranks_of(np.bincount(foreign)) < _LATIN_WORDS_TRIED]
     foreign, latin = foreign[order], latin[order]
-    words = (tokens.vocabulary.take(code[side]) for side in (foreign, latin))
-    return Lessons(foreign, group[foreign] % max(len(items), 1), script[foreign], *words, likeness[order])
+    foreign_words, latin_words = (tokens.vocabulary.take(code[side]) for side in (foreign, latin))
+    item = group[foreign] % max(len(items), 1)
+    return Lessons(foreign, item, script[foreign], foreign_words, latin_words, likeness[order])
