@@ -1,6 +1,7 @@
 """Digests as records."""
 
 from collections.abc import Mapping
+from itertools import chain, zip_longest
 from typing import Any
 
 from records.catalogs import Entity
@@ -10,6 +11,7 @@ from wikidata.entity_json import DEPRECATED
 from wikidata.genders import gender_of
 
 _KEPT_AS_QIDS = (properties.INSTANCE_OF, properties.BIRTH_PLACE, properties.DEATH_PLACE)
+_MOST_UNLINKED_RELATED = 50
 
 
 def record_of(
@@ -38,8 +40,17 @@ def record_of(
             *distinct(f"{pid}:{other}" for pid in _KEPT_AS_QIDS for other in digest.items_of([pid])),
             *digest.notes,
             *(f"related_item:{entry}" for entry in related),
+            *(f"unlinked_related:{other}" for other in _unlinked_related(qid, digest, entity, related)),
         ],
     }
+
+
+def _unlinked_related(qid: str, digest: Digest, entity: Entity, related: list[str]) -> list[str]:
+    """The properties take turns, so that a long cast does not crowd out the director."""
+    stated = [digest.items[pid] for pid in properties.ties_stated_by(entity) if pid in digest.items]
+    left_out = {qid, *(entry.partition(":")[0] for entry in related)}
+    others = distinct(chain.from_iterable(zip_longest(*stated)))
+    return [other for other in others if other not in left_out][:_MOST_UNLINKED_RELATED]
 
 
 def _dates(digest: Digest, pids: tuple[str, ...]) -> list[str]:

@@ -1,6 +1,7 @@
 """The Wikidata properties that records are made from."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from records import schema
 from records.catalogs import WORKS, Collection, Entity, get_catalog
@@ -59,6 +60,12 @@ def relations_of(entity: Entity) -> list[Relation]:
     if any(each.kind == "band" for each in catalog.entities.values()):
         relations.append(Relation(entity.collection, MEMBERSHIPS, MEMBERSHIPS))
     return relations
+
+
+@cache
+def ties_stated_by(entity: Entity) -> tuple[str, ...]:
+    """The properties in which the entity's items name their related items."""
+    return tuple(dict.fromkeys(pid for relation in relations_of(entity) for pid in relation.outgoing))
 
 
 def selectors_of(entity: Entity) -> dict[str, tuple[str, ...]]:

@@ -7,8 +7,8 @@ from store.database import Store
 from store.known_links import known_links
 from store.parts import SUBCLASSES, holdings_of
 from store.reading import part_of
-from tests.wikidata.entities import write_dump
-from tests.wikidata.world import ACTOR, BAND, FILM, MUSICIAN, WORLD, stored_items, stored_rows
+from tests.wikidata.entities import deprecated, item, write_dump
+from tests.wikidata.world import ACTOR, BAND, FILM, MUSICIAN, WORLD, changed, stored_items, stored_rows
 from wikidata.items import fetch_items, import_items
 
 
@@ -108,6 +108,28 @@ def test_works_and_bands(read):
     assert films["Q22"]["related"] == []
     assert (band["born"], band["birth_places"][0], band["related"]) == (["197X"], "Northby", ["11", "40"])
     assert stored_items(read, MUSICIAN)["Q1"]["related"] == ["30"]  # stated on the band alone
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_related_items_without_an_identifier_are_named_up_to_a_cap(store, wikidata, tmp_path, live):
+    crowd = [f"Q{number}" for number in range(1000, 1100)]
+    world = changed(
+        item("Q23", "Epic", P31="Q11424", P161=["Q1", "Q23", deprecated("Q6"), *crowd], P57=["Q2", "Q1000"]),
+        item("Q31", "The Wrens", P31="Q903", P527=["Q1", "Q8"]),
+        item("Q9", "Hal Bass", P106="Q639669", P463=["Q30", "Q31"]),
+    )
+    wikidata.load(world)
+    entities = [FILM, BAND, MUSICIAN]
+    fetch_items(store, entities) if live else import_items(store, entities, write_dump(tmp_path / "all.json", world))
+
+    def unlinked(entity, qid):
+        extras = (each.partition(":") for each in stored_items(store, entity)[qid]["extras"])
+        return [value for tag, _, value in extras if tag == "unlinked_related"]
+
+    assert unlinked(FILM, "Q23") == ["Q2", *crowd[:49]]
+    assert unlinked(FILM, "Q20") == ["Q3"]  # whose only identifier is deprecated
+    assert unlinked(BAND, "Q31") == ["Q8"]
+    assert unlinked(MUSICIAN, "Q9") == ["Q31"]
 
 
 def test_the_hierarchy_runs_below_the_declared_classes_and_above_the_occupations(read):
