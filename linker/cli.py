@@ -9,6 +9,7 @@ main = Commands(
         "train": "linker.commands.train:command",
         "evaluate": "linker.commands.evaluate:command",
         "link": "linker.commands.link:command",
+        "report": "linker.commands.report:command",
         "explain": "linker.commands.explain:command",
         "model": "linker.commands.model:command",
         "baseline": "linker.commands.baseline:command",

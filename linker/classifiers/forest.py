@@ -9,6 +9,7 @@ from sklearn.tree._tree import NODE_DTYPE, Tree
 from linker.classifiers.base import SampleLearner
 from records import lists
 from records.lists import Array
+from runtime.parallel import worker_count
 
 _LEAF = -1
 
@@ -33,7 +34,8 @@ class Forest(SampleLearner):
         self.random_state = random_state
 
     def _learn(self, encoded: Array, labels: Array, groups: Array) -> None:
-        trees = [each.tree_ for each in RandomForestClassifier(**self._settings()).fit(encoded, labels).estimators_]
+        forest = RandomForestClassifier(**self._settings(), n_jobs=worker_count()).fit(encoded, labels)
+        trees = [each.tree_ for each in forest.estimators_]
         self.sizes_ = np.array([tree.node_count for tree in trees])
         self.left_, self.right_, self.feature_, self.threshold_ = (
             np.concatenate([getattr(tree, name) for tree in trees])

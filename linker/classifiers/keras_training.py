@@ -52,6 +52,8 @@ class _Trainer:
             # LeCun's start, which SELU needs. Drawn here, since Keras's own seed is one for all threads.
             layer.kernel.assign(random.normal(0, layer.kernel.shape[0] ** -0.5, layer.kernel.shape).astype("float32"))
             layer.bias.assign(np.zeros(layer.bias.shape, "float32"))
+        # With few pairs there are too few steps to undo a random start of the output.
+        layer.kernel.assign(np.zeros(layer.kernel.shape, "float32"))
 
     def _epoch(self, rows: Any, batches: Any, batch_count: Any, held: Any) -> tuple[Any, list[Any]]:
         """Returns the validation loss, and the weights."""
@@ -84,7 +86,7 @@ def train(design: Design, schedule: Schedule, inputs: Array, labels: Array, held
     # The last row is always padding, and fills the last batch.
     order = np.full(-(-len(rows) // size) * size, len(rows) - 1, np.int32)
     batch_count = tf.constant(-(-count // size))
-    best_loss, best_epoch, best = np.inf, 0, []
+    best_loss, best_epoch, best = np.inf, 0, list[Array]()
     with _trainer(design, width) as trainer:
         trainer.reset(schedule.random)
         with _building:

@@ -18,7 +18,7 @@ from linker.study.plan import Plan
 @click.option("--nested", is_flag=True, help="Tune for each fold on the other folds, to measure `train --tune`.")
 @shared.search_option
 @shared.metric_option
-@click.option("--thesis", is_flag=True, help="Add the soweego thesis's measure: by pair, on its ten features.")
+@shared.thesis_option
 @shared.decision_options
 @shared.json_option
 def command(

@@ -32,6 +32,9 @@ search_option = click.option(
 metric_option = click.option(
     "--metric", type=click.Choice(METRICS, case_sensitive=False), help="What tuning aims at.  [default: f1]"
 )
+thesis_option = click.option(
+    "--thesis", is_flag=True, help="Add the soweego thesis's measure: by pair, on its ten features."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
 links_output_option = click.option(
     "--output", type=click.Path(dir_okay=False, path_type=Path), help="The links file.  [default: standard output]"

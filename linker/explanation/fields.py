@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import pyarrow as pa
+
 from records.declared import declared
+from records.scripts import scripts_of
 
 _TITLES = {
     "names": "names",
@@ -33,6 +36,8 @@ def shown_fields(record: Mapping[str, Any]) -> dict[str, str]:
 def shown(record: Mapping[str, Any], field: str, most: int = _MOST_VALUES) -> str:
     found = record.get(field) or []
     values = [found] if isinstance(found, str) else list(found)
+    if field in ("names", "descriptions"):  # An item's come in no order, and most readers can read the Latin script.
+        values.sort(key=lambda text: bool(scripts_of(pa.array([text]))[0]))
     texts = [_occupation(value) if field == "occupations" else _shortened(value) for value in values[:most]]
     return "; ".join(texts) + (f" (+{len(values) - most})" if len(values) > most else "")
 

@@ -46,7 +46,7 @@ def baseline(store: Store, entity: Entity, rules: Sequence[str] = (*RULES,), dat
     if job.are_among(job.right.qid.filter(job.right.row >= 0)).sum() >= FEWEST_LINKS:
         precision, measured = _measure(gather_examples(job), rules, dates)
     rivals = found.groupby(pairs.candidates.row[found["pair"]])["item"].transform("size")
-    score = found["case"].map(precision).fillna(_UNMEASURED / found["tied"]) / rivals
+    score = found["case"].map(precision).fillna(_UNMEASURED / found["tied"]).clip(upper=1 / found["tied"]) / rivals
     reason = found["rule"].where(found["tied"] == 1, found["rule"] + " with several records")
     decision = np.where(score >= Options.floor, UNCERTAIN, NO_MATCH)
     rows = found.assign(score=score, decision=decision, reason=reason, method="rule")
@@ -79,7 +79,7 @@ def _measure(examples: Examples, rules: Sequence[str], dates: bool) -> tuple[pd.
     found = pd.concat([_matches(examples.pairs, rules, dates, present) for present in worlds], ignore_index=True)
     weight = examples.weight[found["item"]]
     counts = pd.DataFrame({"hits": weight * examples.label[found["pair"]], "claimed": weight})
-    cases = counts.groupby(found["case"]).sum()
+    cases = counts.groupby(found["case"]).sum().query("claimed > 0")
     findable = examples.weight.sum() / (1 - examples.dead_share)
     rates = Rates.of(*np.array([[*counts.sum(), findable]]).T)
     # Laplace's rule: a case seen a few times without an error is not yet sure.

@@ -74,8 +74,15 @@ def space_of(choice: Choice) -> Space:
     # A second vote counts, where a stack learns each member's weight by itself.
     repeats = range(3 if choice.name in VOTES else 2)
     start = {DEFAULT: 0} | dict.fromkeys(MEMBERS, 1)
-    return Space(
-        dict.fromkeys(start, repeats), start, lambda counts: choice.changed({"members": (*Counter(counts).elements(),)})
+    return Space(dict.fromkeys(start, repeats), start, lambda counts: _with_members(choice, counts))
+
+
+def _with_members(choice: Choice, counts: Point) -> Choice:
+    """A member that is left out takes its parameters with it."""
+    changed = choice.changed({"members": (*Counter(counts).elements(),)})
+    owners = ["", *changed.parts]
+    return Choice(
+        choice.name, {key: value for key, value in changed.params.items() if key.rpartition(".")[0] in owners}
     )
 
 

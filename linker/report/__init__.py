@@ -1,0 +1,1 @@
+"""`linker report`: a study as one HTML page that needs no other file."""
