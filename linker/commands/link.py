@@ -44,6 +44,6 @@ def command(catalog: str, entity: str, classifier: str, options: Options, output
     if counts[CONFIDENT] and details["estimated_precision"] is not None:
         note(
             f"About {details['share_with_record']:.0%} of them have a record. Confident links score at least "
-            f"{details['threshold']:.3f}, where cross-validation gave a precision of "
+            f"{details['threshold']:.6g}, where cross-validation gave a precision of "
             f"{details['estimated_precision']:.3f}."
         )
