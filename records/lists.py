@@ -134,10 +134,14 @@ def on_distinct(function: Kernel, values: pa.Array) -> pa.Array:
     return function(encoded.dictionary).take(encoded.indices)
 
 
+def apply_where(function: Kernel, texts: pa.Array, mask: pa.Array) -> pa.Array:
+    """Spend a slow kernel only on the texts that it can change."""
+    return pc.replace_with_mask(texts, mask, function(texts.filter(mask))) if pc.any(mask).as_py() else texts
+
+
 def map_where(function: Callable[[str], str], texts: pa.Array, mask: pa.Array) -> pa.Array:
     """Apply a Python function to the few texts that no column kernel can handle."""
-    changed = [function(text) for text in texts.filter(mask).to_pylist()]
-    return pc.replace_with_mask(texts, mask, pa.array(changed, pa.string())) if changed else texts
+    return apply_where(lambda few: pa.array(map(function, few.to_pylist()), pa.string()), texts, mask)
 
 
 def expand(column: pa.Array, values: pa.Array) -> pa.Array:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -114,18 +114,15 @@ def split_names(names: pa.Array) -> Tokens:
 
 
 def fold(names: pa.Array) -> pa.Array:
-    """ "Dvořák, Antonín" becomes "dvorak antonin". Empty only for a name with nothing visible in it."""
+    """So "Dvořák, Antonín" becomes "dvorak antonin". Empty only for a name with nothing visible in it."""
     return split_names(names).joined()
 
 
 def without_qualifier(names: pa.Array) -> pa.Array:
-    """ "Cream (2)" and "Cream (band)" become "Cream"."""
+    """Both "Cream (2)" and "Cream (band)" become "Cream"."""
     names = lists.whole(names)
     qualified = pc.or_(pc.ends_with(names, ")"), pc.ends_with(names, "）"))
-    if not pc.any(qualified).as_py():
-        return names
-    bare = pc.replace_substring_regex(names.filter(qualified), _QUALIFIER, r"\1")
-    return pc.replace_with_mask(names, qualified, bare)
+    return lists.apply_where(lambda few: pc.replace_substring_regex(few, _QUALIFIER, r"\1"), names, qualified)
 
 
 def as_written(names: pa.Array) -> pa.Array:
@@ -138,16 +135,22 @@ def _composed(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
+@lru_cache(maxsize=200_000)
 def _to_ascii(word: str) -> str:
     spelt = anyascii(_SEPARATORS.sub(" ", unicodedata.normalize("NFC", word)).translate(_RESPELT))
     return _BEFORE_SMALL_KANA.sub("", spelt) if "\0" in spelt else spelt
 
 
+def _spelt_plainly(words: pa.Array) -> pa.Array:
+    words = lists.map_where(_to_ascii, words, pc.invert(pc.string_is_ascii(words)))
+    for old, new in (("'", ""), ("`", ""), ("&", " and ")):
+        words = pc.replace_substring(words, old, new)
+    return words
+
+
 def _fold_words(words: pa.Array) -> pa.Array:
     """For each word, the list of its folded parts."""
-    plain = lists.map_where(_to_ascii, words, pc.invert(pc.string_is_ascii(words)))
-    for old, new in (("'", ""), ("`", ""), ("&", " and ")):
-        plain = pc.replace_substring(plain, old, new)
+    plain = lists.apply_where(_spelt_plainly, words, pc.invert(pc.ascii_is_alnum(words)))
     data, offsets = text_bytes(plain)
     parts = pc.ascii_split_whitespace(texts_from(_LETTERS[data], offsets))
     return lists.keep(parts, lists.to_numpy(pc.binary_length(parts.flatten())) > 0)

@@ -61,11 +61,9 @@ class Index:
     def blocks(self, family: str, keys: Array) -> Blocks:
         postings, mask = self._arrays[family], _slot_mask(len(self.row))
         # Probing in order keeps the search in the processor's cache.
-        order = np.argsort(keys)
-        starts, ends = np.empty((2, len(keys)), np.int64)
-        starts[order] = postings.searchsorted(keys[order] & ~mask)
-        ends[order] = postings.searchsorted(keys[order] | mask, side="right")
-        return Blocks(postings, starts, ends - starts)
+        distinct, position = np.unique(keys, return_inverse=True)
+        starts, ends = postings.searchsorted(distinct & ~mask), postings.searchsorted(distinct | mask, side="right")
+        return Blocks(postings, starts[position], (ends - starts)[position])
 
     def slots(self, blocks: Blocks, sizes: Array) -> Array:
         """The first `sizes` slots of each block, one block after another."""

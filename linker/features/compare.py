@@ -35,7 +35,7 @@ THESIS_FEATURES = [
 ]
 
 # Bounds the memory of one call, however many names the records have.
-_NAME_PAIRS_AT_ONCE = 1_000_000
+_NAME_PAIRS_AT_ONCE = 500_000
 
 
 def make_comparer(rarity: Callable[[pa.Array], Array], sounds: SoundModel) -> Compare:

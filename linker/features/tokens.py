@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel, Prefix
 from linker.features.base import best, known, least, similarities, total
 from records import lists
 from records.declared import word_list
+from records.hashing import hash_texts
 from records.lists import Array
 from records.names import Tokens
 from records.sounds import skeletons
@@ -48,9 +49,8 @@ class Vocabulary:
         self.rarity = rarity(tokens) * np.where(lists.to_numpy(cheap), 0.3, 1)
         self.numerals, self.nicknames = Synonyms(tokens, "numerals"), Synonyms(tokens, "nicknames")
         self.is_number = self.numerals.listed | lists.to_numpy(pc.ascii_is_decimal(tokens))
-        plain = tokens
-        for spelling in ("ae", "oe", "ue", "aa"):
-            plain = pc.replace_substring(plain, spelling, spelling[0])
+        plain = pc.replace_substring(pc.replace_substring_regex(tokens, "([aou])e", r"\1"), "aa", "a")
+        self.initial = hash_texts(pc.utf8_slice_codeunits(tokens, 0, 1))
         self.respelt = lists.to_numpy(pc.dictionary_encode(plain).indices)
         self.sound_code = lists.to_numpy(pc.dictionary_encode(self.sounds).indices)
 
@@ -94,7 +94,11 @@ def _strength(closeness: Array) -> Array:
 def _closeness(words: Vocabulary, left: Array, right: Array) -> Array:
     closeness = similarities(Indel, words.tokens, left, right)
     shorter, longer = (pick(words.lengths[left], words.lengths[right]) for pick in (np.minimum, np.maximum))
-    begins_alike = np.rint(similarities(Prefix, words.tokens, left, right) * longer) == shorter
+    begins_alike = words.initial[left] == words.initial[right]
+    alike = np.flatnonzero(begins_alike & (shorter > 1) & (left != right))
+    begins_alike[alike] = (
+        np.rint(similarities(Prefix, words.tokens, left[alike], right[alike]) * longer[alike]) == shorter[alike]
+    )
     sounds_alike = (words.sound_code[left] == words.sound_code[right]) & (shorter > 2)
     closeness = np.where(sounds_alike, 0.3 + 0.7 * closeness, closeness)
     rules = (
