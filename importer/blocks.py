@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from records import lists
 from records.catalogs import Collection
+from records.identifiers import are_identifiers
 from runtime.errors import CatalinkError
 from runtime.files import open_dump
 from runtime.parallel import map_partitions
@@ -55,21 +55,5 @@ def keep_rows(rows: pa.Table, good: pa.Array, reason: str, skipped: Counter[str]
     return rows.filter(good)
 
 
-def are_identifiers(texts: pa.Array, collection: Collection) -> pa.Array:
-    return pc.match_substring_regex(texts, f"^(?:{collection.pattern})$")
-
-
 def keep_identified(rows: pa.Table, column: str, collection: Collection, skipped: Counter[str]) -> pa.Table:
     return keep_rows(rows, are_identifiers(rows[column], collection), "malformed identifier", skipped)
-
-
-def refuse_if_mostly_bad(source: object, rows: int, skipped: Counter[str]) -> None:
-    if skipped.total() > rows:
-        raise CatalinkError(
-            f"cannot import {source}: {skipped.total():,} of {skipped.total() + rows:,} rows are bad "
-            f"({describe_skipped(skipped)})"
-        )
-
-
-def describe_skipped(skipped: dict[str, int]) -> str:
-    return ", ".join(f"{reason}: {count:,}" for reason, count in Counter(skipped).most_common())

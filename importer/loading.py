@@ -1,7 +1,5 @@
 """Loading dumps: they replace the parts that they supply, all at once or not at all."""
 
-import shutil
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,12 +9,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from importer.adapters import Adapter, Supply, adapter_for
-from importer.blocks import refuse_if_mostly_bad
 from importer.offers import Offer
 from records.catalogs import Catalog
 from runtime.errors import CatalinkError
-from runtime.files import compression_time, reading
+from runtime.files import compression_time, emptied, reading
 from runtime.progress import note
+from runtime.skipped import refuse_if_mostly_bad
 from store.database import Store
 from store.models import Import
 from store.writing import Replacement, replacing
@@ -36,7 +34,7 @@ def load_dumps(store: Store, catalog: Catalog, dumps: Sequence[Dump]) -> list[Im
     adapter, scratch = adapter_for(catalog), store.home / "scratch" / catalog.name
     _check_dumps(adapter, [dump.path for dump in dumps])
     earlier_rows = {each.part: each.rows for each in store.imports(catalog.name)}
-    with _emptied(scratch), replacing(store) as replacement:
+    with emptied(scratch), replacing(store) as replacement:
         for dump in dumps:
             with _naming(dump.path):
                 imports = [_write(replacement, dump, supply) for supply in adapter.read(dump.path, scratch)]
@@ -69,7 +67,7 @@ def _write(replacement: Replacement, dump: Dump, supply: Supply) -> Import:
         source_date=(dump.offer and dump.offer.date) or supply.date or _file_date(dump.path),
         skipped=supply.skipped,
     )
-    refuse_if_mostly_bad(dump.path, new.rows, Counter(new.skipped))
+    refuse_if_mostly_bad(dump.path, new.rows, new.skipped)
     if not new.rows and not supply.may_be_empty:
         raise CatalinkError(f"cannot import {dump.path}: it holds no rows for {new.catalog} {new.part}")
     new.skipped = {**new.skipped, **supply.skipped_details}
@@ -107,12 +105,3 @@ def _naming(path: Path) -> Iterator[None]:
         if str(path) in str(error):
             raise
         raise CatalinkError(f"cannot import {path}: {error}") from error
-
-
-@contextmanager
-def _emptied(folder: Path) -> Iterator[None]:
-    shutil.rmtree(folder, ignore_errors=True)  # A killed import leaves it behind.
-    try:
-        yield
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)

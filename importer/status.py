@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from importer.blocks import describe_skipped
 from records.schema import RECORD
 from runtime.output import print_table
+from runtime.skipped import describe_skipped
 from store.database import DEMO, Store
 from store.models import Import
 from store.parts import LINKS

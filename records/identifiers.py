@@ -8,12 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from records import lists
+from records.catalogs import Collection
 from records.declared import declared
 from records.urls import decoded
 
 _ADDRESS = r"^(?P<host>[^/?]+)/(?P<path>.*)"
 # Some of Wikidata's formatter URLs go through a redirector that takes the property's number.
 _REDIRECTOR = r"wikidata-externalid-url[^?]*\?p=(?P<number>\d+)&(?:.*&)?id=(?P<id>[^&]+)"
+
+
+def are_identifiers(texts: pa.Array, collection: Collection) -> pa.Array:
+    return pc.match_substring_regex(texts, f"^(?:{collection.pattern})$")
 
 
 def from_urls(urls: pa.Array) -> pa.Array:

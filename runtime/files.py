@@ -4,6 +4,7 @@ import io
 import lzma
 import os
 import secrets
+import shutil
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -129,3 +130,13 @@ def written_whole(path: Path) -> Iterator[Path]:
 def flush_to_disk(path: Path) -> None:
     with path.open("r+b") as file:
         os.fsync(file.fileno())
+
+
+@contextmanager
+def emptied(folder: Path) -> Iterator[None]:
+    """Remove a scratch folder after the block, and before it: a killed run leaves it behind."""
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -13,10 +13,12 @@ import pyarrow.compute as pc
 from records import lists, schema
 from records.catalogs import Collection, Entity
 from records.dates import DAY
+from records.identifiers import are_identifiers
 from runtime.errors import CatalinkError
 from runtime.files import line_blocks, open_dump
 from runtime.parallel import map_partitions
 from runtime.progress import note
+from runtime.skipped import describe_skipped, refuse_if_mostly_bad
 from store.database import Store
 from store.models import Import
 from store.parts import items_of
@@ -146,8 +148,7 @@ def _as_identifiers(column: pa.Array, collection: Collection) -> pa.Array:
     """The valid ones, which may be in upper case or be the address of the record's page."""
     address = re.escape(collection.url.partition("{}")[0])
     bare = pc.replace_substring_regex(pc.ascii_lower(column.flatten()), f"^{address}|/$", "")
-    valid = pc.match_substring_regex(bare, f"^(?:{collection.pattern})$")
-    return lists.replace_values(column, pc.if_else(valid, bare, None))
+    return lists.replace_values(column, pc.if_else(are_identifiers(bare, collection), bare, None))
 
 
 def _dates(column: pa.Array, ignored: Counter[str]) -> pa.Array:
@@ -170,14 +171,12 @@ def _refuse_if_unusable(path: Path, entity: Entity, records: pa.Table, tally: _T
             f"{path} is not an item file for {entity}: most of its tids, such as {tally.foreign[0][:60]!r}, "
             f"are not identifiers of {entity.catalog} {entity.collection.name}"
         )
-    reasons = ", ".join(f"{reason}: {count:,}" for reason, count in tally.skipped.most_common(3))
     if not np.any(lists.lengths(records["names"])):
         raise CatalinkError(
             f'{path} holds no usable item: each line must be like {{"qid": "Q42", "name": ["Douglas Adams"]}}'
-            + (f" ({reasons})" if reasons else "")
+            + (f" ({describe_skipped(tally.skipped)})" if tally.skipped else "")
         )
-    if (bad := tally.skipped.total()) > len(records):
-        raise CatalinkError(f"cannot import {path}: {bad:,} of {bad + len(records):,} rows are bad ({reasons})")
+    refuse_if_mostly_bad(path, len(records), tally.skipped)
 
 
 def _merge_repeats(records: pa.Table, path: Path) -> pa.Table:

@@ -1,7 +1,6 @@
 """From a source into the store: items, holdings, the hierarchy and redirects, all in one step."""
 
 import hashlib
-import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -11,8 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from records.catalogs import Collection, Entity
+from records.identifiers import are_identifiers
 from runtime.errors import CatalinkError
+from runtime.files import emptied
 from runtime.progress import note
+from runtime.skipped import describe_skipped, refuse_if_mostly_bad
 from store.database import Store
 from store.derived import Columns, batch_writer
 from store.models import Import
@@ -32,17 +34,14 @@ _MOST_LOST_HOLDINGS = 0.05
 def reading_wikidata(store: Store) -> Iterator[Path]:
     """One reader at a time, since all entities share the hierarchy. Yields an empty scratch folder."""
     scratch = store.home / "scratch" / "wikidata"
-    with store.lock("wikidata", "reading Wikidata"):
-        shutil.rmtree(scratch, ignore_errors=True)  # A killed run leaves it behind.
-        try:
-            yield scratch
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+    with store.lock("wikidata", "reading Wikidata"), emptied(scratch):
+        yield scratch
 
 
 def store_items(store: Store, source: Source, entities: Sequence[Entity], scratch: Path) -> list[Import]:
     """The import of each entity that has items. A part that has not changed keeps its token."""
     selections = _not_empty([Selection(source, each, _fetched_earlier(store, each)) for each in entities], source)
+    refuse_if_mostly_bad(source.name, sum(len(each.qids) for each in selections), source.skipped)
     statements = cache(source.holdings)
 
     @cache
@@ -97,7 +96,7 @@ def _not_empty(selections: list[Selection], source: Source) -> list[Selection]:
     """No items is a wrong file or a wrong endpoint, and must not wipe out the stored ones."""
     empty = ", ".join(str(each.entity) for each in selections if not each.qids)
     if not any(each.qids for each in selections):
-        reasons = "".join(f"; skipped {count:,}: {reason}" for reason, count in source.skipped.items())
+        reasons = f" ({describe_skipped(source.skipped)})" if source.skipped else ""
         raise CatalinkError(f"{source.name} has no items for {empty}{reasons}")
     if empty:
         note(f"{source.name} has no items for {empty}; what is stored for those stays")
@@ -105,7 +104,7 @@ def _not_empty(selections: list[Selection], source: Source) -> list[Selection]:
 
 
 def _holdings_in(statements: pa.Table, collection: Collection) -> pa.Table:
-    return _ordered(statements.filter(pc.match_substring_regex(statements["tid"], f"^(?:{collection.pattern})$")))
+    return _ordered(statements.filter(are_identifiers(statements["tid"], collection)))
 
 
 def _with_those_left_out(held: pa.Table, stored: pa.Table, source: Source) -> pa.Table:

@@ -6,12 +6,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from importer.blocks import are_identifiers, keep_identified
+from importer.blocks import keep_identified
 from importer.columns import listed_values, placeholder_tags, tag
 from importer.discogs import texts
 from importer.discogs.xml_records import Element
 from records import lists
 from records.catalogs import get_catalog
+from records.identifiers import are_identifiers
 from records.schema import NAMESAKE, TEXTS
 
 ARTISTS = get_catalog("discogs").collections["artists"]

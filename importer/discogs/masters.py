@@ -6,12 +6,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from importer.blocks import are_identifiers, keep_identified, keep_rows
+from importer.blocks import keep_identified, keep_rows
 from importer.discogs import texts
 from importer.discogs.artists import ARTISTS
 from importer.discogs.xml_records import Element
 from records import dates, lists
 from records.catalogs import WORKS, get_catalog
+from records.identifiers import are_identifiers
 from records.schema import TEXTS
 
 MASTERS = get_catalog("discogs").collections[WORKS]

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from importer.blocks import are_identifiers, keep_identified, keep_rows
+from importer.blocks import keep_identified, keep_rows
 from importer.musicbrainz.tables import Tables
 from records import lists
 from records.catalogs import Collection
+from records.identifiers import are_identifiers
 
 
 class Lookup:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from importer.blocks import are_identifiers, keep_identified
+from importer.blocks import keep_identified
 from importer.columns import tag, translated
 from importer.musicbrainz.artists import ARTISTS, are_placeholders
 from importer.musicbrainz.joins import Lookup, Urls, gids_of, lookup, type_names
 from importer.musicbrainz.tables import Tables
 from records import dates, lists
 from records.catalogs import WORKS, get_catalog
+from records.identifiers import are_identifiers
 from records.schema import TYPE
 
 RELEASE_GROUPS = get_catalog("musicbrainz").collections[WORKS]

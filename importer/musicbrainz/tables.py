@@ -13,7 +13,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from importer.blocks import convert_blocks, keep_rows, refuse_if_mostly_bad
+from importer.blocks import convert_blocks, keep_rows
 from importer.musicbrainz.archive import export_files
 from importer.tsv import parse_rows, row_blocks
 from records import lists
@@ -21,6 +21,7 @@ from records.hashing import text_bytes
 from runtime.errors import CatalinkError
 from runtime.files import reading
 from runtime.progress import note
+from runtime.skipped import refuse_if_mostly_bad
 from store.derived import Columns, batch_writer
 
 KNOWN_SCHEMA = "31"

@@ -130,6 +130,15 @@ def test_a_malformed_entity_is_skipped_and_counted(store, wikidata):
     assert list(stored_items(store)) == ["Q1", "Q3"]
 
 
+def test_mostly_malformed_entities_do_not_replace_the_items(store, wikidata):
+    before = refresh_items(store, ACTOR)
+    wikidata.load(changed(*(item(qid, P106="Q33999", revision=2) for qid in ("Q2", "Q3"))))
+    wikidata.entities |= {qid: {"id": qid, "claims": "changed"} for qid in ("Q2", "Q3")}
+    with pytest.raises(CatalinkError, match="2 of 3 rows are bad"):
+        refresh_items(store, ACTOR)
+    assert ensure_items(store, ACTOR).token == before.token
+
+
 @pytest.mark.parametrize("fault", ["cut", "timeout", "qlever_timeout", "dropped_midway"])
 def test_a_timeout_splits_the_query(store, wikidata, fault):
     wikidata.fault = once("sparql", fault)
