@@ -84,6 +84,4 @@ def _find_header(path: Path, lines: Iterable[str], required: Sequence[str]) -> t
             if repeated := [name for name in header if name and header.count(name) > 1]:
                 raise CatalinkError(f"{path}, line {number}: two columns are named {repeated[0]}")
             return number, separator, header
-    raise CatalinkError(
-        f"{path} has no column named {', '.join(missing)}; its header needs {', '.join(required)}"
-    )
+    raise CatalinkError(f"{path} has no column named {', '.join(missing)}; its header needs {', '.join(required)}")

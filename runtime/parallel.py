@@ -19,9 +19,7 @@ def worker_count() -> int:
     return min(cores or 1, _MOST_WORKERS)
 
 
-def map_partitions(
-    function: Callable[[Partition], Result], partitions: Iterable[Partition]
-) -> Iterator[Result]:
+def map_partitions(function: Callable[[Partition], Result], partitions: Iterable[Partition]) -> Iterator[Result]:
     """Results in the order of the partitions, with few of them in memory at once."""
     workers = worker_count()
     running: deque[Future[Result]] = deque()

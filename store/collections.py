@@ -77,8 +77,7 @@ def _sources(store: Store, collection: Collection) -> tuple[Import, list[_Supple
     records = next((each for each in imports if each.part == collection.name), None)
     if records is None:
         raise CatalinkError(
-            f"no {collection.catalog} {collection.name} are imported; "
-            f"run `importer import {collection.catalog}` first"
+            f"no {collection.catalog} {collection.name} are imported; run `importer import {collection.catalog}` first"
         )
     roles = {Credit.__tablename__: ("contributor", "work", "related")}
     if collection.name == WORKS:
@@ -109,8 +108,6 @@ def _rows_about(rows: pa.RecordBatchReader, key: str, identifiers: pa.ChunkedArr
 def _merge(records: pa.Table, rows: pa.Table, supplement: _Supplement) -> pa.Table:
     rows = rows.filter(rows[supplement.value].is_valid())
     owners = lists.to_numpy(pc.index_in(rows[supplement.key], lists.whole(records["id"])).fill_null(-1))
-    added = lists.group(
-        lists.whole(rows[supplement.value]).filter(owners >= 0), owners[owners >= 0], len(records)
-    )
+    added = lists.group(lists.whole(rows[supplement.value]).filter(owners >= 0), owners[owners >= 0], len(records))
     merged = lists.distinct(lists.concatenate(records[supplement.field], added))
     return records.set_column(records.schema.get_field_index(supplement.field), supplement.field, merged)

@@ -61,9 +61,7 @@ class Store:
                 try:
                     held.enter_context(self.backend.lock(name, wait=0))
                 except TimeoutError:
-                    raise CatalinkError(
-                        f"another command is {activity}; try again when it has ended"
-                    ) from None
+                    raise CatalinkError(f"another command is {activity}; try again when it has ended") from None
             yield
 
     def imports(self, catalog: str | None = None) -> list[Import]:
@@ -95,9 +93,7 @@ def _address(url: str) -> URL:
     try:
         return make_url(url)
     except (ArgumentError, ValueError):
-        raise CatalinkError(
-            "CATALINK_DB is not a URL like mysql+pymysql://user:password@host/database"
-        ) from None
+        raise CatalinkError("CATALINK_DB is not a URL like mysql+pymysql://user:password@host/database") from None
 
 
 def _backend(address: URL) -> Backend:
@@ -105,9 +101,7 @@ def _backend(address: URL) -> Backend:
     if engine not in ("sqlite", "mysql", "mariadb"):
         raise CatalinkError(f"CATALINK_DB names the engine {engine}; catalink runs on SQLite and MariaDB")
     if not address.database or address.database == ":memory:":
-        raise CatalinkError(
-            "CATALINK_DB names no database: it must end in a database's name or a file's path"
-        )
+        raise CatalinkError("CATALINK_DB names no database: it must end in a database's name or a file's path")
     if engine == "sqlite":
         return SqliteBackend(address, Path(address.database).absolute())
     return MariaDbBackend(address)

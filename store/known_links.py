@@ -33,9 +33,7 @@ _LOGGED = pa.schema(
 class KnownLinks:
     """Tables of `qid` and `tid`, in which merges on both sides are followed."""
 
-    right: (
-        pa.Table
-    )  # links of the entity's items to learn from: stated by others, confirmed, or long unopposed
+    right: pa.Table  # links of the entity's items to learn from: stated by others, confirmed, or long unopposed
     wrong: pa.Table  # never to be proposed, and learnt from as wrong links
     taken: pa.Table  # held, confirmed or uploaded: neither its item nor its record is to be linked
 

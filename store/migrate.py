@@ -17,9 +17,7 @@ def is_up_to_date(engine: Engine) -> bool:
             return False
         stored = connection.scalar(text("SELECT version_num FROM alembic_version"))
     if stored and stored not in known:
-        raise CatalinkError(
-            f"the store has schema {stored}, from a newer catalink; upgrade catalink to open it"
-        )
+        raise CatalinkError(f"the store has schema {stored}, from a newer catalink; upgrade catalink to open it")
     return stored == known[-1]
 
 

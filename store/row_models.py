@@ -29,9 +29,7 @@ class Row(DeclarativeBase):
     @classmethod
     def arrow_schema(cls) -> pa.Schema:
         columns = [column for column in cls.__table__.columns if not column.primary_key]
-        return pa.schema(
-            [(c.name, pa.float64() if isinstance(c.type, Double) else pa.string()) for c in columns]
-        )
+        return pa.schema([(c.name, pa.float64() if isinstance(c.type, Double) else pa.string()) for c in columns])
 
 
 class Record(Row):

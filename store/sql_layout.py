@@ -15,9 +15,7 @@ SEPARATOR = "\x1f"
 
 def table_for(model: type[Row], name: str, comment: str | None = None) -> Table:
     """The model's table under another name, without its indexes, which are built after the load."""
-    columns = [
-        Column(c.name, c.type, primary_key=c.primary_key, nullable=c.nullable) for c in model.__table__.c
-    ]
+    columns = [Column(c.name, c.type, primary_key=c.primary_key, nullable=c.nullable) for c in model.__table__.c]
     return Table(name, MetaData(), *columns, comment=comment, **MARIADB_OPTIONS)
 
 

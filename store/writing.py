@@ -134,9 +134,7 @@ class _Checker:
         """Seen hashes lie in sorted runs that halve in size, so a batch costs a few merges."""
         ordered = np.sort(hashes)
         repeats = [ordered[1:][ordered[1:] == ordered[:-1]]]
-        earlier = [
-            ordered[run[run.searchsorted(ordered).clip(max=len(run) - 1)] == ordered] for run in self._seen
-        ]
+        earlier = [ordered[run[run.searchsorted(ordered).clip(max=len(run) - 1)] == ordered] for run in self._seen]
         new = np.ones(len(hashes), bool)
         if any(map(len, repeats + earlier)):
             new[:] = False

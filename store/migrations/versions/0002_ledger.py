@@ -73,6 +73,4 @@ def upgrade() -> None:
 
 
 def _create(name: str, *columns: sa.Column[Any]) -> None:
-    op.create_table(
-        name, *columns, if_not_exists=True, mysql_charset="utf8mb4", mysql_collate="utf8mb4_nopad_bin"
-    )
+    op.create_table(name, *columns, if_not_exists=True, mysql_charset="utf8mb4", mysql_collate="utf8mb4_nopad_bin")
