@@ -1,22 +1,71 @@
-"""Users' CSV files: one way to read them, and one way to write them that runs no formula in a spreadsheet."""
+"""Users' tables: one way to read them, and one way to write them that runs no formula in a spreadsheet."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from runtime.errors import CatalinkError, explained
-from runtime.files import open_dump, written_whole
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-_SEPARATORS = ",;\t|"
+from records import lists
+from records.cells import MOST_COLUMNS, columns_of_objects, text_columns, unnested
+from records.lists import Array
+from records.table_files import Grid, read_file
+from runtime.errors import CatalinkError
+from runtime.files import written_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 # How far down the header may be, under a title or an export's details.
-_LINES_ABOVE_HEADER = 20
+_ROWS_ABOVE_HEADER = 20
+_ROWS_SEEN = 200
 # A plain number is no formula, and a reader of the file would not expect a mark before it.
 _FORMULA = re.compile(r"(?!-\d[\d.-]*\Z)'*\s*[=+@-]|'*[\t\r]")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of trimmed text, by their headers as written. An empty cell is null, and no row is empty."""
+
+    source: str
+    columns: dict[str, pa.Array]
+    lines: Array  # each row's line in the file, or its number from 1
+    decimal_comma: bool = False  # the file has semicolons, so "1,250" is likely a fraction
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, name: str) -> str | None:
+        """The header that is this name, in any case and with any spacing."""
+        return next((header for header in self.columns if plain_header(header) == plain_header(name)), None)
+
+    def header(self, name: str) -> str:
+        if (header := self.find(name)) is None:
+            raise CatalinkError(f"{self.source} has no column named {name}; it has {', '.join(self.columns)}")
+        return header
+
+    def __getitem__(self, name: str) -> pa.Array:
+        return self.columns[self.header(name)]
+
+    def error(self, row: int, problem: str) -> CatalinkError:
+        return CatalinkError(f"{self.source}, line {self.lines[row]}: {problem}")
+
+    def identifiers(self, name: str) -> pa.Array:
+        """A column in which every row has a value of its own."""
+        header, column = self.header(name), self[name]
+        if column.null_count:
+            raise self.error(int(lists.to_numpy(column.is_null()).argmax()), f"the identifier {header} is empty")
+        codes = lists.to_numpy(pc.dictionary_encode(column).indices)
+        if len(repeats := np.flatnonzero(codes != np.arange(len(codes)))):
+            row, first = int(repeats[0]), self.lines[codes[repeats[0]]]
+            raise self.error(row, f"the identifier {header} repeats {column[row].as_py()!r} of line {first}")
+        return column
 
 
 @dataclass(frozen=True)
@@ -39,22 +88,34 @@ def plain_header(text: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", text).strip().casefold())
 
 
+def read_table(path: Path, required: Sequence[str] = (), sheet: str | None = None) -> Table:
+    """The rows under the header: the first row that names the `required` columns, or else that spans the table."""
+    content, required = read_file(path, sheet), [plain_header(name) for name in required]
+    if isinstance(content, Grid):
+        return _from_grid(str(path), content, required)
+    _find_header(str(path), [list(content)], required)
+    return _tidied(str(path), list(content.items()))
+
+
+def from_frame(frame: "pd.DataFrame", source: str = "the table") -> Table:
+    """Empty rows are kept, so that a row's position is the same in both."""
+    named: list[tuple[str, pa.Array]] = []
+    for name, column in frame.items():
+        try:
+            found = text_columns(pa.table({str(name): pa.array(column, from_pandas=True)}))
+        except (pa.ArrowException, OverflowError):  # It mixes types.
+            found = columns_of_objects(str(name), column.astype(object).where(column.notna(), None))
+        named += found.items()
+    return _tidied(source, named, np.arange(len(frame)) + 1, keep_empty_rows=True)
+
+
 def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
-    """The rows under the first line that names the required columns. Empty rows are passed over."""
-    with (
-        open_dump(path) as stream,
-        explained(f"cannot read {path} as CSV in UTF-8", csv.Error, UnicodeError),
-    ):
-        lines = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
-        above, separator, header = _find_header(path, lines, required)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        for values in reader:
-            cells = [_unmarked(value.strip()) for value in values]
-            row = Row(path, above + reader.line_num, dict(zip(header, cells, strict=False)))
-            if any(cells[len(header) :]):
-                raise row.error(f"{len(cells)} cells under a header of {len(header)}; is a quote missing?")
-            if any(cells):
-                yield row
+    """`read_table`, one row at a time."""
+    table = read_table(path, required)
+    names = [plain_header(header) for header in table.columns]
+    columns = [column.fill_null("").to_pylist() for column in table.columns.values()]
+    for line, *cells in zip(table.lines.tolist(), *columns, strict=True):
+        yield Row(path, line, dict(zip(names, cells, strict=True)))
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -70,18 +131,70 @@ def as_text(cell: object) -> object:
 
 
 def _unmarked(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+    return cell[1:] if _FORMULA.match(cell[1:]) else cell
 
 
-def _find_header(path: Path, lines: Iterable[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+def _from_grid(source: str, grid: Grid, required: Sequence[str]) -> Table:
+    cells, owners = lists.flatten(grid.rows)
+    cells, sizes = pc.utf8_trim_whitespace(cells), lists.lengths(grid.rows)
+    filled, starts = lists.to_numpy(pc.binary_length(cells)) > 0, lists.offsets_of(sizes)
+    rows = np.flatnonzero(np.bincount(owners[filled], minlength=len(sizes)))
+    top = [cells[starts[row] : starts[row + 1]].to_pylist() for row in rows[:_ROWS_SEEN]]
+    at = _find_header(source, top, required)
+    header, rows = top[at], rows[at + 1 :]
+    if len(header) > MOST_COLUMNS:
+        raise CatalinkError(f"{source} has {len(header):,} columns, and a table may have {MOST_COLUMNS:,} at most")
+    for row in rows[sizes[rows] > len(header)]:
+        if filled[starts[row] + len(header) : starts[row + 1]].any():
+            problem = f"{sizes[row]} cells under a header of {len(header)}; is a quote missing?"
+            raise CatalinkError(f"{source}, line {grid.lines[row]}: {problem}")
+    columns = [cells.take(pa.array(starts[rows] + at, mask=sizes[rows] <= at)) for at in range(len(header))]
+    if grid.separator:
+        columns = [lists.map_where(_unmarked, each, pc.starts_with(each, "'").fill_null(False)) for each in columns]
+    table = _tidied(source, list(zip(header, columns, strict=True)), grid.lines[rows])
+    return Table(source, table.columns, table.lines, decimal_comma=grid.separator == ";")
+
+
+def _find_header(source: str, rows: list[list[str]], required: Sequence[str]) -> int:
+    if not required:
+        return _spanning_row(source, rows)
     missing = list(required)
-    for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER + 1), 1):
-        separator = max(_SEPARATORS, key=line.count)
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        header = list(map(plain_header, cells))
+    for number, row in enumerate(rows[: _ROWS_ABOVE_HEADER + 1]):
+        header = set(map(plain_header, row))
         missing = min(missing, [name for name in required if name not in header], key=len)
         if not missing:
-            if repeated := [name for name in header if name and header.count(name) > 1]:
-                raise CatalinkError(f"{path}, line {number}: two columns are named {repeated[0]}")
-            return number, separator, header
-    raise CatalinkError(f"{path} has no column named {', '.join(missing)}; its header needs {', '.join(required)}")
+            return number
+    raise CatalinkError(f"{source} has no column named {', '.join(missing)}; its header needs {', '.join(required)}")
+
+
+def _spanning_row(source: str, rows: list[list[str]]) -> int:
+    """A title fills few cells, and most rows under it reach further to the right."""
+    if not any(rows):
+        raise CatalinkError(f"{source} is empty")
+    filled = np.array([sum(map(bool, row)) for row in rows])
+    reach = np.array([max(at for at, cell in enumerate(row) if cell) for row in rows])
+    for number in range(min(len(rows) - 1, _ROWS_ABOVE_HEADER + 1)):
+        if 2 * filled[number] > filled.max() and np.mean(reach[number + 1 :] > reach[number]) < 0.5:
+            return number
+    return 0
+
+
+def _tidied(
+    source: str, named: list[tuple[str, pa.Array]], lines: Array | None = None, *, keep_empty_rows: bool = False
+) -> Table:
+    columns: dict[str, pa.Array] = {}
+    taken: set[str] = set()
+    for number, (header, column) in enumerate(named, 1):
+        trimmed = pc.utf8_trim_whitespace(column)
+        column = pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+        if header.strip() or column.null_count < len(column):
+            for name, part in unnested(header.strip() or f"column {number}", column).items():
+                if plain_header(name) in taken:
+                    raise CatalinkError(f"{source}: two columns are named {plain_header(name)}")
+                taken.add(plain_header(name))
+                columns[name] = pc.if_else(pc.equal(part, ""), None, part)
+    lines = np.arange(len(named[0][1])) + 1 if lines is None else lines
+    filled = np.full(len(lines), keep_empty_rows)
+    for column in columns.values():
+        filled |= lists.to_numpy(column.is_valid())
+    return Table(source, {name: column.filter(filled) for name, column in columns.items()}, lines[filled])

@@ -1,10 +1,12 @@
 import csv
+from datetime import date
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from records.tables import read_rows, write_rows
+from records.tables import from_frame, read_rows, read_table, write_rows
 from runtime.errors import CatalinkError
 
 
@@ -34,7 +36,11 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("qid,QID,decided_at\n", "two columns are named qid"),
         ("qid,decided_at\nQ1,to,day\n", "line 2: 3 cells"),
         ('qid,decided_at\nQ1,"today\nQ2,today\n', "as CSV"),
-        ("qid,decided_at\nQ1,février\n".encode("latin-1"), "UTF-8"),
+        (b"\x89PNG\0\0", "not CSV, Excel"),
+        (b"PK\x03\x04 cut off", "as a workbook"),
+        (b"PAR1 cut off", "as Parquet"),
+        ('{"qid": "Q1"}\n{"qid":', "line 2: not a JSON object"),
+        ('{"qid": ' + "[" * 30 + "1" + "]" * 30 + "}", "nested more than"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, content, problem):
@@ -50,3 +56,62 @@ def test_any_text_comes_back_and_none_is_a_formula(tmp_path_factory, texts):
     with path.open(encoding="utf-8", newline="") as file:
         cells = [row["text"] for row in csv.DictReader(file)]
     assert not any(cell.startswith(("=", "+", "@")) or (cell[:1] == "-" and cell.strip("-1")) for cell in cells)
+
+
+PEOPLE = {
+    "ID": ["007", "008", "010"],
+    "Name": ["Na", "Null", "José Müller"],
+    "Born": ["1952-03-11", None, "1960-01-02"],
+}
+PEOPLE_CSV = "ID,Name,Born\n007,Na,1952-03-11\n008,Null,\n010,José Müller,1960-01-02\n"
+
+
+def cells(table):
+    return {header: column.to_pylist() for header, column in table.columns.items()}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PEOPLE_CSV.encode(),
+        PEOPLE_CSV.encode("latin-1"),
+        PEOPLE_CSV.replace(",", "\t").encode("utf-16"),
+        PEOPLE_CSV.replace(",", ";").replace("\n", "\r\n;;\r\n").encode("utf-8-sig"),
+        f"Our people\nExported,today\n\n{PEOPLE_CSV}".encode(),
+        f"Our people,,\n,,\n{PEOPLE_CSV}".replace("Null,", "Null").encode(),
+    ],
+)
+def test_the_header_is_found_without_knowing_its_names(tmp_path, content):
+    (tmp_path / "people").write_bytes(content)
+    assert cells(read_table(tmp_path / "people")) == PEOPLE
+
+
+def test_every_format_gives_the_same_cells(tmp_path):
+    frame = pd.DataFrame(PEOPLE | {"Born": [date(1952, 3, 11), None, date(1960, 1, 2)], "Zip": [60640, None, 1.5]})
+    frame.to_parquet(tmp_path / "people.parquet")
+    frame.to_excel(tmp_path / "people.xlsx", startrow=2, startcol=1, index=False, engine="xlsxwriter")
+    frame.assign(Born=PEOPLE["Born"]).to_json(tmp_path / "people.jsonl.gz", orient="records", lines=True)
+    for table in [*map(read_table, tmp_path.glob("people.*")), from_frame(frame)]:
+        assert cells(table) == PEOPLE | {"Zip": ["60640", None, "1.5"]}
+
+
+def test_nested_values_become_columns():
+    nested = [{"city": "Rome", "tags": ["a", "b"]}, None]
+    expected = {"at.city": ["Rome", None], "at.tags": ["a; b", None]}
+    assert cells(from_frame(pd.DataFrame({"at": nested}))) == expected
+    assert cells(from_frame(pd.DataFrame({"at": ['{"city": "Rome", "tags": ["a", "b"]}', None]}))) == expected
+    assert cells(from_frame(pd.DataFrame({"mixed": [1, "a", None]}))) == {"mixed": ["1", "a", None]}
+
+
+@pytest.mark.parametrize(
+    ("column", "problem"),
+    [
+        ("id", "line 5: the identifier Id repeats '1' of line 2"),
+        ("key", "line 3: the identifier Key is empty"),
+        ("x", "no column named x; it has Id, Key"),
+    ],
+)
+def test_bad_identifiers_are_named(tmp_path, column, problem):
+    (tmp_path / "table.csv").write_text("Id,Key\n1,a\n01,\n\n1,c\n")
+    with pytest.raises(CatalinkError, match=problem):
+        read_table(tmp_path / "table.csv").identifiers(column)
