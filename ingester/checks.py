@@ -44,7 +44,7 @@ def decide(client: httpx.Client, collection: Collection, edit: PlannedEdit, item
     # A credit's record belongs to the person, and the edited item is the work.
     record = None if edit.property in CREDITS else edit.record
     if record and not in_force(with_value(statements_of(item, collection.property), record)):
-        raise Skip("the item no longer holds the record's identifier")
+        raise Skip("the item does not hold the record's identifier")
     if edit.action == Action.ADD:
         _check_addition(client, edit, item)
         return addition(collection, edit, edit.qid)

@@ -1,9 +1,9 @@
 """Collecting verdicts: what people have done to our links on Wikidata and in Mix'n'match."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import httpx
 import pyarrow as pa
@@ -14,7 +14,7 @@ from ingester.mixnmatch.decisions import collect_decisions
 from ingester.sending import editing_lock
 from ingester.settling import refuse_other_wiki, settle_pending
 from ingester.statements import in_force, statements_of, value_of
-from records.catalogs import Catalog, Collection
+from records.catalogs import Catalog, Collection, Entity
 from runtime.progress import step
 from store.database import Store
 from store.edit_log import all_batches, real_edits
@@ -24,6 +24,7 @@ from store.pairs import Merges, survivors
 from store.verdicts import Pair, VerdictBook, offers_in, scope
 from wikidata.api import Json, get_entities, open_paced_client
 from wikidata.entity_json import PREFERRED
+from wikidata.items import unchanged_since
 
 _CLOCK_SKEW = timedelta(hours=1)
 
@@ -35,8 +36,13 @@ class _Upload:
     revision: int
 
 
-def collect_verdicts(store: Store, catalog: Catalog, ask_about_merges: bool = True) -> list[Verdict]:
-    """The new verdicts. Without `ask_about_merges`, Wikidata is asked only if the log has edits."""
+def collect_verdicts(
+    store: Store, catalog: Catalog, ask_about_merges: bool = True, refreshed: Sequence[Entity] = ()
+) -> list[Verdict]:
+    """The new verdicts. Without `ask_about_merges`, Wikidata is asked only if the log has edits.
+
+    `refreshed` are entities that have just been fetched, which tells what items need no second reading.
+    """
     found = []
     with editing_lock(store, catalog.name):
         for collection in catalog.collections.values():
@@ -47,7 +53,7 @@ def collect_verdicts(store: Store, catalog: Catalog, ask_about_merges: bool = Tr
             with open_paced_client() as client:
                 settle_pending(store, client, catalog.name)
                 for collection in catalog.collections.values():
-                    found += _Watch(store, client, collection).look()
+                    found += _Watch(store, client, collection).look(refreshed)
     return found
 
 
@@ -70,7 +76,10 @@ class _Watch:
         self._tids: dict[str, set[str]] = defaultdict(set)
         self._read_store()
 
-    def look(self) -> list[Verdict]:
+    def look(self, refreshed: Sequence[Entity]) -> list[Verdict]:
+        for entity in refreshed:
+            if entity.collection == self._collection:
+                self._pass_over(unchanged_since(self._store, entity, self._tids))
         if not self._tids:
             return []
         with step(f"Checking our {self._collection.catalog} links", len(self._tids)) as advance:
@@ -102,6 +111,15 @@ class _Watch:
         for qid, tid in (*self._uploads, *self._exports):
             self._tids[qid].add(tid)
         self._successors = _successors(self._store, self._collection, self._tids.values())
+
+    def _pass_over(self, unchanged: Mapping[str, datetime]) -> None:
+        """An uploaded link is always looked at: the check of reverts and the waiting period need today's state."""
+        with self._store.session() as session:
+            merged = set(session.scalars(select(Merge.old_id)))  # Their merges may have been reverted.
+        for qid, since in unchanged.items():
+            exports = [self._exports.get((qid, tid)) for tid in self._tids[qid]]
+            if qid not in merged and all(each and since < each.checked_at for each in exports):
+                del self._tids[qid]
 
     def _look_at(self, qid: str, item: Json) -> None:
         self._merged[qid] = item["id"]

@@ -19,6 +19,7 @@ _HARMLESS = re.compile(
     r"|wbremove(references|qualifiers)|wblinktitles|clientsitelink|wbeditentity-(create|update-languages))"
 )
 _ONE_STATEMENT = re.compile(r"/\* (wbsetclaim-update:|wbremoveclaims-remove:1\|)[^*]*\*/ \[\[Property:(P\d+)\]\]")
+_MERGE = re.compile(r"/\* wbmergeitems-from:[^*]*\|(Q\d+) \*/")
 
 
 class HistoryTooLong(Exception):
@@ -31,8 +32,18 @@ def revisions(client: httpx.Client, qid: str) -> Iterator[Json]:
 
 
 def once_held(client: httpx.Client, qid: str, property: str, value: str) -> bool:
-    """Whether an earlier revision had a value that the item now lacks."""
-    history = list(revisions(client, qid))
+    """Whether an earlier revision had a value that the item now lacks. Items merged into it count as part of it."""
+    qids = [qid]
+    for each in qids:
+        history = list(revisions(client, each))
+        if _shows(client, history, property, value):
+            return True
+        merged = {found[1] for revision in history if (found := _MERGE.match(revision.get("comment", "")))}
+        qids += sorted(merged.difference(qids))
+    return False
+
+
+def _shows(client: httpx.Client, history: list[Json], property: str, value: str) -> bool:
     named = re.compile(rf"/\*[^*]*\*/ \[\[Property:{property}\]\]: {re.escape(value)}(, |$)")
     if any(named.match(each.get("comment", "")) for each in history):
         return True

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from ingester import statements
 from ingester.settings import BotSettings
-from records.catalogs import Collection, Entity, get_catalog
+from records.catalogs import Collection, Entity, all_entities, get_catalog
 from runtime.errors import CatalinkError
 from store.database import DEMO, Store
 from store.edit_log import real_edits
@@ -18,6 +18,8 @@ from store.pairs import as_tuples
 from wikidata.entity_json import is_qid
 
 ARTIFICIAL_INTELLIGENCE, RECORD_LINKAGE = "Q11660", "Q1266546"
+# Reasons for a deprecation.
+WITHDRAWN, REDIRECT = "Q21441764", "Q45403344"
 
 _DAYS_BEFORE_RETRY = 30
 
@@ -32,7 +34,7 @@ class PlannedEdit:
     qid: str
     property: str
     value: str
-    # The record that states the value. A link has none, unless it replaces this redirected identifier.
+    # The record that states the value, whose identifier the item must hold. For a link: the other end of a redirect.
     record: str | None = None
     # An item: the heuristic of a link's reference, or the reason for a deprecation.
     reason: str | None = None
@@ -89,10 +91,11 @@ def refuse_stale(what: str, dump_date: datetime, remedy: str) -> None:
 
 class _Memory:
     def __init__(self, store: Store, entity: Entity, by_hand: bool) -> None:
-        self._collection = entity.collection
+        self._store, self._collection = store, entity.collection
         known = known_links(store, entity)
         self._repeatable = set(as_tuples(known.taken)) if by_hand else set()
         self._wrong = set(as_tuples(known.wrong))
+        self._wrong_by_property = {self._collection.property: self._wrong}
         self._linked = set(known.taken["qid"].to_pylist())
         self._holders: dict[str, set[str]] = defaultdict(set)
         self._earlier: dict[tuple[str, ...], str] = {}
@@ -109,7 +112,7 @@ class _Memory:
             return "malformed identifier"
         if not statements.is_well_formed(edit.property, edit.value):
             return "malformed value"
-        if edit.action == Action.ADD and is_link and (edit.qid, edit.value) in self._wrong:
+        if edit.action == Action.ADD and (edit.qid, edit.value) in self._wrong_under(edit.property):
             return "rejected by a person"
         if earlier := self._earlier.get(_key(edit)):
             return earlier
@@ -122,6 +125,14 @@ class _Memory:
         if edit.action == Action.ADD and edit.is_link(self._collection):
             self._linked.add(edit.qid)
             self._holders[edit.value].add(edit.qid)
+
+    def _wrong_under(self, property: str) -> set[tuple[str, str]]:
+        """`sync links` adds other catalogs' identifiers, which people may have rejected as links to those."""
+        if property not in self._wrong_by_property:
+            entities = {each.collection: each for each in all_entities() if each.collection.property == property}
+            wrong = (known_links(self._store, each).wrong for each in entities.values())
+            self._wrong_by_property[property] = {pair for table in wrong for pair in as_tuples(table)}
+        return self._wrong_by_property[property]
 
     def _objection_to_link(self, edit: PlannedEdit) -> str | None:
         if self._holders.get(edit.value, set()) - {edit.qid}:

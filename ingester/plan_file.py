@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ingester import statements
-from ingester.plan import Plan, PlannedEdit, make_plan, refuse_stale
+from ingester.plan import WITHDRAWN, Plan, PlannedEdit, make_plan, refuse_stale
 from ingester.verdicts_file import read_time
 from records import identifiers
 from records.catalogs import Entity, get_entity
@@ -15,6 +15,8 @@ from records.tables import Row, read_rows, write_rows
 from runtime.errors import CatalinkError
 from store.database import Store
 from store.ledger import Action
+from store.parts import records_of
+from store.reading import look_up
 from wikidata.entity_json import is_qid
 
 COLUMNS = ("action", "qid", "property", "value", "record", "reason", "catalog", "entity", "dump_date")
@@ -38,7 +40,19 @@ def read_plan(store: Store, path: Path) -> Plan | None:
     _refuse_malformed_identifiers(rows, edits)
     oldest = min(read_time(row, "dump_date") for row in rows)
     refuse_stale(f"the plan {path}", oldest, "import the catalog and run `catalink sync` again")
-    return make_plan(store, entity, "apply", edits)
+    revived = _revived(store, entity, edits)
+    plan = make_plan(store, entity, "apply", (edit for edit in edits if edit not in revived))
+    plan.left_out["the catalog has the identifier again"] += len(revived)
+    return plan
+
+
+def _revived(store: Store, entity: Entity, edits: list[PlannedEdit]) -> set[PlannedEdit]:
+    """Deprecations of dead identifiers that a dump imported since the plan has brought back."""
+    dead, records = [edit for edit in edits if edit.reason == WITHDRAWN], records_of(entity.collection)
+    if not dead or not store.current(records):
+        return set()
+    alive = set(look_up(store, records, "id", [edit.value for edit in dead])["id"].to_pylist())
+    return {edit for edit in dead if edit.value in alive}
 
 
 def _refuse_malformed_identifiers(rows: list[Row], edits: list[PlannedEdit]) -> None:

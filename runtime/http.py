@@ -1,8 +1,10 @@
 """The one HTTP client, and the one policy for trying again."""
 
+import ssl
 import time
 from collections.abc import Callable
 from email.utils import parsedate_to_datetime
+from functools import cache
 from importlib.metadata import version
 from typing import Any, ClassVar, TypeVar
 
@@ -61,6 +63,7 @@ def open_client(*, needs_contact: bool = False, **options: Any) -> httpx.Client:
         "headers": headers,
         "timeout": HttpSettings.load().timeout,
         "follow_redirects": True,
+        "verify": _certificates(options.get("trust_env", True)),
     }
     return httpx.Client(**(defaults | options))
 
@@ -108,6 +111,12 @@ def request(client: httpx.Client, method: str, url: str, **options: Any) -> http
         return response
 
     return retrying(f"cannot get {url}", attempt)
+
+
+@cache
+def _certificates(trust_env: bool) -> ssl.SSLContext:
+    """Reading them costs more than a request does."""
+    return httpx.create_ssl_context(trust_env=trust_env)
 
 
 def _seconds(retry_after: str | None) -> float | None:

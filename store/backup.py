@@ -14,7 +14,7 @@ from runtime.errors import CatalinkError, explained
 from runtime.files import written_whole
 from store.database import Store
 from store.ledger import Batch, Edit, Merge, Offer, State, Verdict
-from store.verdicts import add_missing_verdicts
+from store.verdicts import IDENTITY, add_missing_verdicts
 
 _MODELS: tuple[Any, ...] = (Batch, Edit, Verdict, Offer, Merge)
 _ROWS_PER_STEP = 10_000
@@ -22,7 +22,9 @@ _ROWS_PER_STEP = 10_000
 
 def back_up(store: Store, path: Path) -> dict[str, int]:
     """Returns the number of rows of each table."""
-    _refuse_to_replace_other_files(path)
+    if path.is_file() and path.stat().st_size:
+        _refuse_to_replace_other_files(path)
+        _refuse_to_lose_rows(store, path)
     counts = dict.fromkeys((model.__tablename__ for model in _MODELS), 0)
     with written_whole(path) as partial, store.session() as session, _opened(partial, "rwc") as backup:
         for table in (model.__table__ for model in _MODELS):
@@ -75,10 +77,21 @@ def _rows(connection: Connection, table: Any) -> Iterator[list[RowMapping]]:
 
 
 def _refuse_to_replace_other_files(path: Path) -> None:
-    if path.is_file() and path.stat().st_size:
-        with _opened(path, "ro") as file:
-            if set(inspect(file).get_table_names()) != {model.__tablename__ for model in _MODELS}:
-                raise CatalinkError(f"{path} exists and is not a backup; choose another name")
+    with _opened(path, "ro") as file:
+        if set(inspect(file).get_table_names()) != {model.__tablename__ for model in _MODELS}:
+            raise CatalinkError(f"{path} exists and is not a backup; choose another name")
+
+
+def _refuse_to_lose_rows(store: Store, path: Path) -> None:
+    """After a lost disk, or under a wrong CATALINK_HOME, the backup is the only copy."""
+    for keys in (select(Edit.batch, Edit.number), select(*IDENTITY)):
+        with store.session() as session, _opened(path, "ro") as file:
+            lost = set(file.execute(keys)).difference(session.execute(keys))
+        if lost:
+            raise CatalinkError(
+                f"{path} holds verdicts or edits that the store lacks; "
+                "run `ingester restore` on it first, or choose another name"
+            )
 
 
 @contextmanager

@@ -18,6 +18,12 @@ from store.pairs import PAIR, Merges, table_of
 
 Pair = tuple[str, str]
 
+# Two stores number their verdicts differently, and these columns tell that one is the same in both.
+IDENTITY = (
+    *(Verdict.catalog, Verdict.collection, Verdict.qid, Verdict.tid),
+    *(Verdict.verdict, Verdict.source, Verdict.decided_at),
+)
+
 _IN_ORDER = (Verdict.decided_at, Verdict.id)
 
 
@@ -101,4 +107,4 @@ def _history(collection: Collection, *columns: Any) -> Select[*tuple[Any, ...]]:
 
 
 def _identity(row: Verdict) -> tuple[object, ...]:
-    return row.catalog, row.collection, row.qid, row.tid, row.verdict, row.source, row.decided_at
+    return tuple(getattr(row, column.key) for column in IDENTITY)

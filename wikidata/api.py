@@ -79,7 +79,13 @@ def get_entities(client: httpx.Client, ids: Iterable[str], props: str = EVERYTHI
 
 
 def _get_batch(client: httpx.Client, ids: list[str], props: str) -> Iterator[tuple[str, Json]]:
-    found = call(client, {"action": "wbgetentities", "ids": "|".join(ids), "props": props}).get("entities") or {}
+    try:
+        found = call(client, {"action": "wbgetentities", "ids": "|".join(ids), "props": props}).get("entities") or {}
+    except ApiError as error:
+        if error.code != "no-such-entity":
+            raise
+        # One id that cannot exist, such as a mistyped Q9999999999, fails the whole call.
+        found = {ids[0]: {"id": ids[0], "missing": ""}} if len(ids) == 1 else {}
     for each in ids:
         if each in found:
             yield each, found[each]

@@ -85,17 +85,26 @@ def blocks_of(path: Path) -> Iterator[Block]:
 
 
 def _texts(path: Path) -> Iterator[bytes]:
-    opening = closing = b""
+    opening = last = b""
     with open_dump(path) as stream:
         for text in line_blocks(stream, path, _BLOCK_SIZE, _LONGEST_LINE):
             if not opening and _API_REPLY.match(text):
                 yield _reply_as_lines(text + stream.read(_LONGEST_LINE), path)
                 return
             opening = opening or text.removeprefix(codecs.BOM_UTF8).lstrip()[:1]
-            closing = text[-100:].rstrip()[-1:] or closing
+            last = last if text.isspace() else text
             yield text
-    if closing != (b"]" if opening == b"[" else b"}"):
+    if not _is_whole(opening, last.rstrip().rpartition(b"\n")[2]):
         raise CatalinkError(f"cannot read {path}: the file is cut off")
+
+
+def _is_whole(opening: bytes, last_line: bytes) -> bool:
+    """A cut may fall just after a bracket within an entity, so the last line must parse too."""
+    try:
+        orjson.loads(last_line.strip(_WRAPPING) or b"{}")
+    except orjson.JSONDecodeError:
+        return False
+    return last_line.endswith(b"]" if opening == b"[" else b"}")
 
 
 def _reply_as_lines(text: bytes, path: Path) -> bytes:

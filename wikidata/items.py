@@ -1,7 +1,8 @@
 """Getting an entity's items into the store. Cheap to import: the readers load only when they are needed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from records.catalogs import Entity
@@ -11,6 +12,7 @@ from runtime.progress import note
 from store.database import Store
 from store.models import Import
 from store.parts import items_of
+from store.reading import open_columns
 
 # The key in an import's details that is true of what was fetched, rather than read from a file.
 LIVE = "live"
@@ -46,8 +48,25 @@ def fetch_items(store: Store, entities: Sequence[Entity]) -> list[Import]:
     from wikidata.live import open_live
     from wikidata.storing import reading_wikidata, store_items
 
-    with reading_wikidata(store) as scratch, open_live(store.home / "cache" / "wikidata") as source:
+    with reading_wikidata(store) as scratch, open_live(store.home) as source:
         return store_items(store, source, entities, scratch)
+
+
+def unchanged_since(store: Store, entity: Entity, qids: Iterable[str]) -> dict[str, datetime]:
+    """For those of the items that the entity's last fetch found: a time from which, until then, each was unchanged."""
+    from wikidata.live import notebook_path
+    from wikidata.notebook import open_notebook
+
+    with open_notebook(notebook_path(store.home)) as notebook:
+        noted = notebook.revisions.noted_at(set(qids).intersection(fetched_ids(store, entity)))
+    return {qid: datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None) for qid, seconds in noted.items()}
+
+
+def fetched_ids(store: Store, entity: Entity) -> list[str]:
+    """Empty if the stored items came from a file."""
+    stored = store.current(items_of(entity))
+    batches = open_columns(store, stored).batches(["id"]) if stored and is_live(stored) else []
+    return [qid for batch in batches for qid in batch["id"].to_pylist()]
 
 
 def import_items(store: Store, entities: Sequence[Entity], path: Path) -> list[Import]:

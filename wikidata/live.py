@@ -29,12 +29,16 @@ _ITEMS_PER_QUERY = 2000
 _DIGESTS_PER_READ = 10_000
 
 
+def notebook_path(home: Path) -> Path:
+    wiki = hashlib.sha256(f"{WikidataSettings.load().api_url} {DIGEST_VERSION}".encode()).hexdigest()[:12]
+    return home / "cache" / "wikidata" / f"fetched-{wiki}.sqlite"
+
+
 @contextmanager
-def open_live(folder: Path) -> Iterator["LiveSource"]:
+def open_live(home: Path) -> Iterator["LiveSource"]:
     """If the block fails, the next fetch goes on from there. If not, the next one lists the items anew."""
     settings = WikidataSettings.load()
-    wiki = hashlib.sha256(f"{settings.api_url} {DIGEST_VERSION}".encode()).hexdigest()[:12]
-    with open_paced_client() as client, open_notebook(folder / f"fetched-{wiki}.sqlite") as notebook:
+    with open_paced_client() as client, open_notebook(notebook_path(home)) as notebook:
         for seldom_changed in (notebook.labels, notebook.children, notebook.parents):
             seldom_changed.forget(older_than=settings.keep_days * 24 * _HOUR)
         for progress in (notebook.answers, notebook.timeouts):

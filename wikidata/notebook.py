@@ -31,14 +31,20 @@ class Section(Generic[Value]):
 
     def get(self, keys: Iterable[str]) -> dict[str, Value]:
         """Those that are there."""
-        query = f"SELECT key, value FROM {self._table} WHERE key IN (SELECT value FROM json_each(?))"
-        rows = self._connection.execute(query, [msgspec.json.encode(list(keys)).decode()])
-        return {key: self._decode(value) for key, value in rows}
+        return {key: self._decode(value) for key, value in self._select("value", keys)}
+
+    def noted_at(self, keys: Iterable[str]) -> dict[str, float]:
+        """The Unix time at which each was last put."""
+        return dict(self._select("noted", keys))
 
     def forget(self, older_than: float = float("-inf")) -> None:
         """Drop the values noted more than that many seconds ago, or all of them."""
         with self._connection:
             self._connection.execute(f"DELETE FROM {self._table} WHERE noted <= ?", [time.time() - older_than])
+
+    def _select(self, column: str, keys: Iterable[str]) -> sqlite3.Cursor:
+        query = f"SELECT key, {column} FROM {self._table} WHERE key IN (SELECT value FROM json_each(?))"
+        return self._connection.execute(query, [msgspec.json.encode(list(keys)).decode()])
 
 
 class Notebook:

@@ -19,10 +19,10 @@ from store.database import Store
 from store.derived import Columns, batch_writer
 from store.models import Import
 from store.parts import ITEM_REDIRECTS, SUBCLASSES, Part, holdings_of, items_of
-from store.reading import open_columns, read_part
+from store.reading import read_part
 from store.writing import Replacement, replacing
 from wikidata.hierarchy import updated_hierarchy
-from wikidata.items import LIVE, is_live
+from wikidata.items import LIVE, fetched_ids
 from wikidata.selection import Selection
 from wikidata.source import Source, table_of
 
@@ -40,7 +40,7 @@ def reading_wikidata(store: Store) -> Iterator[Path]:
 
 def store_items(store: Store, source: Source, entities: Sequence[Entity], scratch: Path) -> list[Import]:
     """The import of each entity that has items. A part that has not changed keeps its token."""
-    selections = _not_empty([Selection(source, each, _fetched_earlier(store, each)) for each in entities], source)
+    selections = _not_empty([Selection(source, each, fetched_ids(store, each)) for each in entities], source)
     refuse_if_mostly_bad(source.name, sum(len(each.qids) for each in selections), source.skipped)
     statements = cache(source.holdings)
 
@@ -84,12 +84,6 @@ class _Writer:
             skipped=skipped,
             details=details,
         )
-
-
-def _fetched_earlier(store: Store, entity: Entity) -> list[str]:
-    stored = store.current(items_of(entity))
-    batches = open_columns(store, stored).batches(["id"]) if stored and is_live(stored) else []
-    return [qid for batch in batches for qid in batch["id"].to_pylist()]
 
 
 def _not_empty(selections: list[Selection], source: Source) -> list[Selection]:

@@ -32,7 +32,8 @@ def command(catalog: str, entity: str, target: str, number: int | None, folder: 
       ingester export discogs band --to quickstatements --output out
       ingester export discogs band --to mixnmatch --mixnmatch-catalog 77 --output out
     """
-    from ingester.links import UNCERTAIN, plan_links
+    from ingester.exporting import plan_export
+    from ingester.links import CONFIDENT, UNCERTAIN
     from ingester.mixnmatch.offering import export_mixnmatch
     from ingester.mixnmatch.service import own_catalogs
     from ingester.quickstatements import export_quickstatements
@@ -45,13 +46,13 @@ def command(catalog: str, entity: str, target: str, number: int | None, folder: 
         raise click.UsageError("--mixnmatch-catalog goes with --to mixnmatch")
     store, chosen = open_store(), get_entity(catalog, entity)
     if target == "mixnmatch":
-        plan, number = plan_links(store, chosen, UNCERTAIN), number or own_catalogs().get(chosen)
+        plan, number = plan_export(store, chosen, UNCERTAIN), number or own_catalogs().get(chosen)
         paths, count = export_mixnmatch(store, plan, folder, number)
         warn_of_licence(chosen)
         if not number:
             note("Create the catalog from catalog.csv, then export again with --mixnmatch-catalog N.")
     else:
-        plan = plan_links(store, chosen)
+        plan = plan_export(store, chosen, CONFIDENT)
         paths, count = export_quickstatements(store, plan, folder)
     for path in paths:
         click.echo(f"{path}: {count:,} links")

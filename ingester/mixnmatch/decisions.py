@@ -10,6 +10,7 @@ from records.catalogs import Collection
 from store.database import Store
 from store.ledger import MIXNMATCH, RIGHT, WRONG, Offer, Verdict
 from store.models import now
+from store.pairs import Merges, survivors
 from store.verdicts import VerdictBook, offers_in, scope
 
 
@@ -28,19 +29,30 @@ def collect_decisions(store: Store, collection: Collection) -> list[Verdict]:
 
 def read_catalog(store: Store, collection: Collection, number: int) -> tuple[list[Verdict], dict[str, Entry]]:
     """The new verdicts, and the catalog's entries by identifier."""
-    entries = {entry.tid: entry for entry in download(number)}
+    entries, where = {entry.tid: entry for entry in download(number)}, f"in Mix'n'match catalog {number}"
+    merges, book = Merges(store, collection), VerdictBook(store, collection, MIXNMATCH)
     offers: dict[str, list[Offer]] = defaultdict(list)
+    confirmed: dict[str, set[str]] = defaultdict(set)
+    confirmations = select(Verdict.qid, Verdict.tid).filter_by(**scope(collection), reason=f"confirmed {where}")
     with store.session() as session:
         for offer in offers_in(session, collection, channel_of(number)):
             offers[offer.tid].append(offer)
         for tid in offers.keys() & entries.keys():
             _note_arrival(entries[tid], offers[tid])
+        for qid, tid in session.execute(confirmations):
+            confirmed[tid].add(qid)
     # A mistyped number may be that of a catalog of other identifiers with the same form.
     is_ours = number in own_catalogs().values() or any(each.arrived_at for group in offers.values() for each in group)
-    book = VerdictBook(store, collection, MIXNMATCH)
+    merged = merges.items["old_id"]
+    survivor = dict(zip(merged.to_pylist(), survivors(merged, merges.items).to_pylist(), strict=True))
     for tid, entry in entries.items():
         if is_ours and collection.is_identifier(tid):
-            _judge(book, entry, offers[tid], f"in Mix'n'match catalog {number}")
+            for qid in _dropped(entry, offers[tid], confirmed[tid]):
+                # The service moves a match along when its item is merged.
+                if survivor.get(qid, qid) != survivor.get(entry.qid, entry.qid):
+                    book.note(qid, tid, WRONG, f"rejected {where}")
+            if entry.qid and entry.is_decided_by_person:
+                book.note(entry.qid, tid, RIGHT, f"confirmed {where}")
     return book.save(), entries
 
 
@@ -53,11 +65,9 @@ def _note_arrival(entry: Entry, offers: list[Offer]) -> None:
             offer.arrived_at = (offer.arrived_at or now()) if offer.qid == shown else None
 
 
-def _judge(book: VerdictBook, entry: Entry, offers: list[Offer], where: str) -> None:
-    for offer in offers:
-        # A machine's firm match may have overwritten ours, which is nobody's rejection.
-        taken_off = offer.arrived_at and not entry.is_settled
-        if offer.qid != entry.qid and (entry.is_decided_by_person or taken_off):
-            book.note(offer.qid, entry.tid, WRONG, f"rejected {where}")
-    if entry.qid and entry.is_decided_by_person:
-        book.note(entry.qid, entry.tid, RIGHT, f"confirmed {where}")
+def _dropped(entry: Entry, offers: list[Offer], confirmed: set[str]) -> list[str]:
+    """The items, offered or once confirmed, that a person has decided against or taken off the entry."""
+    if entry.is_settled and not entry.is_decided_by_person:
+        return []  # A machine's firm match may have overwritten ours, which is nobody's rejection.
+    offered = {offer.qid for offer in offers if offer.arrived_at or entry.is_decided_by_person}
+    return sorted((offered | confirmed) - {entry.qid})

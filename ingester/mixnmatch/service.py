@@ -93,5 +93,5 @@ def _call(client: httpx.Client, method: str, path: str, **options: Any) -> Any:
 
 def _entry(row: Json) -> Entry:
     # Every value may come as text, and NULL as "".
-    q, user = str(row["q"] or "").removeprefix("Q"), row["mnm_user_id"]
+    q, user = "" if row["q"] is None else str(row["q"]).removeprefix("Q"), row["mnm_user_id"]
     return Entry(str(row["external_id"]), int(q) if q else None, int(user or 0), row.get("description") or "")

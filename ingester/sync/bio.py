@@ -17,6 +17,7 @@ Facts = dict[str, Any]
 
 _PLACES = {"birth_places": properties.BIRTH_PLACE, "death_places": properties.DEATH_PLACE}
 _BINARY = ("female", "male")
+_FIRST_GREGORIAN_YEAR = "1583"
 
 
 def check_bio(store: Store, entity: Entity) -> Iterator[Finding]:
@@ -63,6 +64,8 @@ def _objection_to_date(field: str, item: Facts, record: Facts) -> str | None:
         return "the dates are impossible"
     if item[field] and record[field][0] not in item[field]:
         return "the two differ in precision"
+    if record[field][0] < _FIRST_GREGORIAN_YEAR and "-" in record[field][0]:
+        return "the catalog does not say which calendar it means"
     if any("Series" in each for each in record["types"]):
         return "a series has a start and an end, not a publication date"
     return None

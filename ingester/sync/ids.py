@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingester.plan import PlannedEdit
+from ingester.plan import REDIRECT, WITHDRAWN, PlannedEdit
 from ingester.sync.findings import Finding, Status
 from records.catalogs import Entity
 from runtime.errors import CatalinkError
@@ -21,8 +21,6 @@ from store.pairs import Merges, as_tuples, survivors
 from store.parts import records_of
 from store.reading import look_up, open_columns
 from wikidata.items import ensure_items
-
-WITHDRAWN, REDIRECT = "Q21441764", "Q45403344"
 
 # Between the first miss and the dump that confirms it. A dump takes days to make and publish.
 _CONFIRMATION_GAP = timedelta(days=7)
@@ -60,7 +58,8 @@ def _redirections(store: Store, entity: Entity, links: pa.Table) -> Iterator[Fin
             yield finding.unplanned(f"{min(others)} holds the new identifier; the items may be duplicates")
             continue
         addition = [] if holders[new] else [PlannedEdit(Action.ADD, qid, property, new, record=old)]
-        deprecation = PlannedEdit(Action.DEPRECATE, qid, property, old, reason=REDIRECT)
+        # It rests on the new identifier, so an item whose addition is skipped keeps its link.
+        deprecation = PlannedEdit(Action.DEPRECATE, qid, property, old, record=new, reason=REDIRECT)
         holders[new].add(qid)
         yield replace(finding, edits=(*addition, deprecation))
 

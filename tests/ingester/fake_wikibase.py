@@ -181,7 +181,7 @@ class FakeWikibase:
         ids = request.parameters["ids"].split("|")
         if len(ids) > 50:
             return error("toomanyvalues")
-        if not all(re.fullmatch(r"[QP][1-9]\d*", each) for each in ids):
+        if not all(re.fullmatch(r"[QP][1-9]\d*", each) and int(each[1:]) < 2**31 for each in ids):
             return error("no-such-entity")
         found = {}
         for qid in ids:

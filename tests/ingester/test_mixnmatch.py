@@ -5,7 +5,7 @@ import pytest
 
 from ingester.mixnmatch import service
 from records.catalogs import all_entities
-from store.parts import records_of
+from store.parts import ITEM_REDIRECTS, items_of, records_of
 from tests.ingester.fake_mixnmatch import MATCHER
 from tests.ingester.scenes import ACTOR, COLLECT, known, pair, put, put_links, set_up, tid
 
@@ -139,3 +139,39 @@ def test_a_catalog_that_does_not_exist_is_named(store, wiki, mixnmatch, run, hom
     set_up(store, wiki, 1, decision="uncertain")
     (home / "catalink.toml").write_text('[mixnmatch.catalogs]\n"imdb actor" = 78\n')
     assert "No such catalog" in run(*SEND, code=1).stderr
+
+
+def test_a_confirmation_that_is_taken_back_or_corrected_is_a_rejection(store, wiki, mixnmatch, run, own):
+    set_up(store, wiki, 2, decision="uncertain")
+    run(*SEND)
+    mixnmatch.confirm(tid(1), q=91)
+    mixnmatch.confirm(tid(2), q=92)
+    run(*COLLECT)
+    mixnmatch.reject(tid(1))
+    mixnmatch.confirm(tid(2), q=93)
+    run(*COLLECT)
+    assert known(store, "taken") == {("Q93", tid(2))}
+    assert known(store, "wrong") == {pair(1), pair(2), ("Q91", tid(1)), ("Q92", tid(2))}
+    assert "0 links confirmed and 0 rejected" in run(*COLLECT).stdout
+
+
+def test_a_match_that_follows_its_item_into_a_merge_is_not_rejected(store, wiki, mixnmatch, run, own):
+    set_up(store, wiki, 1, decision="uncertain")
+    run(*SEND)
+    put(store, ITEM_REDIRECTS, [{"old_id": "Q1", "new_id": "Q10"}])
+    mixnmatch.confirm(tid(1), q=10, user=0)
+    run(*COLLECT)
+    assert known(store, "wrong") == set()
+    mixnmatch.reject(tid(1))
+    run(*COLLECT)
+    assert ("Q10", tid(1)) in known(store, "wrong")
+
+
+def test_a_second_export_does_not_bring_a_rejected_match_back(store, wiki, mixnmatch, run, tmp_path):
+    set_up(store, wiki, 2, decision="uncertain")
+    put(store, items_of(ACTOR), [{"id": "Q1"}, {"id": "Q2"}], live=True)
+    export(run, tmp_path, "--mixnmatch-catalog", 77)
+    assert mixnmatch.requests == []
+    mixnmatch.upload_jsonl(tmp_path / "matches.jsonl")
+    mixnmatch.reject(tid(1))
+    assert [row["id"] for row in export(run, tmp_path, "--mixnmatch-catalog", 77)] == [tid(2)]

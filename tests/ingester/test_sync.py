@@ -46,6 +46,9 @@ def test_an_identifier_is_dead_only_after_a_second_and_later_dump(any_store, wik
     report, plan = sync("ids")
     assert report == {("Q2", "P345", "dead"), ("Q9", "P345", "newer")}
     assert plan == {("deprecate", "Q2", "P345", tid(2))} and wiki.requests == []
+    put(any_store, records_of(ACTOR.collection), [{"id": tid(2)}])
+    assert "has the identifier again" in run("ingester", "apply", sync.plan, "--commit").stdout
+    put(any_store, records_of(ACTOR.collection), [{"id": tid(n)} for n in (1, 3, 5)])
     run("ingester", "apply", sync.plan, "--commit")
     assert wiki.statements("Q2")[0]["rank"] == "deprecated"
     assert sync("ids")[1] == set()
@@ -72,6 +75,24 @@ def test_a_redirected_identifier_is_replaced_and_that_is_no_verdict(store, wiki,
     assert [each["rank"] for each in wiki.statements("Q1")] == ["deprecated", "normal"]
     run(*COLLECT)
     assert known(store, "wrong") == set() and ("Q1", tid(7)) in known(store, "taken")
+
+
+def test_a_redirected_identifier_stays_if_its_successor_cannot_be_added(store, wiki, run, sync):
+    wiki.create(item("Q1", P345=tid(1)), item("Q2", P345=tid(7)))
+    put(store, items_of(ACTOR), [linked(1)])
+    put(store, records_of(ACTOR.collection), [{"id": tid(7)}])
+    put(store, redirects_of(ACTOR.collection), [{"old_id": tid(1), "new_id": tid(7)}])
+    assert len(sync("ids")[1]) == 2
+    assert "2 skipped" in run("ingester", "apply", sync.plan, "--commit").stdout
+
+
+def test_a_link_rejected_for_one_catalog_does_not_come_back_from_another(store, run, sync, tmp_path):
+    (tmp_path / "verdicts.csv").write_text("catalog,collection,qid,tid,verdict\ndiscogs,artists,Q1,1,wrong\n")
+    run("ingester", "verdicts", "import", tmp_path / "verdicts.csv")
+    put(store, items_of(ACTOR), [linked(1), linked(2)])
+    records = [{"id": tid(n), "urls": [f"https://www.discogs.com/artist/{n}"]} for n in (1, 2)]
+    put(store, records_of(ACTOR.collection), records)
+    assert sync("links")[1] == {("add", "Q2", "P1953", "2")}
 
 
 def test_links_are_compared_as_identifiers(store, wiki, run, sync):
@@ -118,6 +139,7 @@ def test_bio_fills_gaps_and_reports_conflicts(store, wiki, run, sync):
         5: ({"gender": "male"}, {"gender": "female", "born": ["1950"]}),
         6: ({}, {"kind": "band", "born": ["1990"]}),
         7: ({}, {"born": ["1960-05"]}),
+        8: ({}, {"born": ["1567-05-15"]}),
     }
     put(store, items_of(ACTOR), [linked(n, **each[0]) for n, each in sides.items()])
     put(store, records_of(ACTOR.collection), [{"id": tid(n), **each[1]} for n, each in sides.items()])
@@ -132,7 +154,7 @@ def test_bio_fills_gaps_and_reports_conflicts(store, wiki, run, sync):
         ("add", "Q7", "P569", "1960-05"),
     }
     shown = run("ingester", "apply", sync.plan, "--commit").stdout
-    assert "3 made" in shown and "no longer holds the record's identifier" in shown
+    assert "3 made" in shown and "does not hold the record's identifier" in shown
     assert wiki.values("Q1", "P570") == ["+2001-02-03T00:00:00Z"]
 
 

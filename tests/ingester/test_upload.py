@@ -78,6 +78,13 @@ def added_and_dropped(comment, later_edits=0):
     return act
 
 
+def dropped_before_two_merges(wiki):
+    wiki.create(item("Q8", P345=tid(1)), item("Q9"))
+    wiki.remove("Q8", comment="/* undo:0||3|Someone */")
+    wiki.merge("Q8", "Q9")
+    wiki.merge("Q9", "Q1")
+
+
 @pytest.mark.parametrize(
     ("meanwhile", "reason"),
     [
@@ -90,6 +97,7 @@ def added_and_dropped(comment, later_edits=0):
         (lambda wiki: wiki.add("Q1", "P345", NO_VALUE), "has no such value"),
         (lambda wiki: wiki.create(item("Q9", P345=tid(1))), "another item holds"),
         (added_and_dropped(None), "removed this value before"),
+        (dropped_before_two_merges, "removed this value before"),
         (added_and_dropped(None, later_edits=45), "removed this value before"),
         (added_and_dropped("/* undo:0||3|Someone */"), "removed this value before"),
         (added_and_dropped("Reverted edits by Someone"), "removed this value before"),

@@ -216,3 +216,21 @@ def test_a_backup_replaces_only_a_backup_and_a_damaged_one_is_refused(store, wik
     (tmp_path / "empty").touch()
     for name in ("cut", "empty", "notes.txt"):
         assert "backup" in run("ingester", "restore", tmp_path / name, code=1).stderr
+
+
+def test_a_backup_that_holds_more_than_the_store_is_not_replaced(run, tmp_path, monkeypatch):
+    import_verdicts(run, tmp_path, f"catalog,qid,tid,verdict\nimdb,Q1,{tid(1)},wrong\n")
+    run("ingester", "backup", tmp_path / "backup")
+    monkeypatch.setenv("CATALINK_HOME", str(tmp_path / "other"))
+    import_verdicts(run, tmp_path, f"catalog,qid,tid,verdict\nimdb,Q2,{tid(2)},wrong\n")
+    assert "that the store lacks" in run("ingester", "backup", tmp_path / "backup", code=1).stderr
+    run("ingester", "restore", tmp_path / "backup")
+    assert "2 verdicts" in run("ingester", "backup", tmp_path / "backup").stdout
+
+
+def test_a_verdict_on_an_impossible_qid_does_not_end_collecting(store, wiki, run, tmp_path):
+    set_up(store, wiki, 2)
+    run(*UPLOAD)
+    wiki.remove("Q2")
+    import_verdicts(run, tmp_path, f"catalog,qid,tid,verdict\nimdb,Q9999999999,{tid(9)},wrong\n")
+    assert "1 rejected" in run(*COLLECT).stdout

@@ -76,6 +76,13 @@ def test_a_cut_off_dump_changes_nothing(store, tmp_path, name):
     assert before.token in [each.token for each in store.imports()]
 
 
+@pytest.mark.parametrize(("opening", "last"), [("[\n", '"aliases":{"en":[]'), ("", '"labels":{}')])
+def test_a_dump_cut_off_at_a_bracket_is_not_taken_for_whole(store, tmp_path, opening, last):
+    (tmp_path / "all.json").write_text(f'{opening}{lines(WORLD)}{{"type":"item","id":"Q9",{last}')
+    with pytest.raises(CatalinkError, match="cut off"):
+        import_items(store, [ACTOR], tmp_path / "all.json")
+
+
 def test_a_bad_line_is_skipped_and_counted_once(store, tmp_path):
     broken = json.dumps(item("Q9", "Half", P106="Q33999", P345="nm0000099"))[:-20]
     nested = '{"a":' * 5000

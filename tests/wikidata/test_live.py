@@ -9,7 +9,7 @@ from runtime.errors import CatalinkError
 from store.parts import ITEM_REDIRECTS, SUBCLASSES, holdings_of
 from tests.wikidata.entities import deprecated, item, write_dump
 from tests.wikidata.world import ACTOR, BAND, WORLD, changed, crowd, stored_items, stored_rows
-from wikidata.api import ApiError, get_entities, open_paced_client
+from wikidata.api import ApiError, call, get_entities, open_paced_client
 from wikidata.items import ensure_items, fetch_items, import_items, refresh_items
 
 
@@ -228,8 +228,13 @@ def test_a_fetch_full_of_faults_loses_and_repeats_nothing(store, wikidata, monke
 
 def test_the_api_client_reports_a_refusal_by_its_code(wikidata):
     with open_paced_client() as client, pytest.raises(ApiError) as refusal:
-        list(get_entities(client, ["Q1", "nonsense"]))
-    assert refusal.value.code == "no-such-entity"
+        call(client, {"action": "nonsense"})
+    assert refusal.value.code == "badvalue"
+
+
+def test_an_id_that_cannot_exist_is_missing_and_spoils_no_other(wikidata):
+    with open_paced_client() as client:
+        assert ["missing" in each for _, each in get_entities(client, ["Q1", "Q0"])] == [False, True]
 
 
 def test_the_api_client_keeps_to_the_rate_limit(wikidata, monkeypatch):
