@@ -24,11 +24,12 @@ class Encoder(BaseEstimator):
             for name in features.columns.intersection(CATEGORICAL)
         }
         values, marks = self._split(features)
-        known = np.ma.masked_invalid(values)
-        spread = known.std(axis=0, dtype=np.float64).filled(0)
+        known = ~np.isnan(values)
+        count = known.sum(axis=0).clip(1)
+        mean = values.sum(axis=0, dtype=np.float64, where=known) / count
+        spread = np.sqrt(np.square(values - mean).sum(axis=0, where=known) / count)
         self.values_ = np.flatnonzero(spread > 1e-4)
-        self.mean_ = known.mean(axis=0, dtype=np.float64).filled(0)[self.values_].astype(np.float32)
-        self.spread_ = spread[self.values_].astype(np.float32)
+        self.mean_, self.spread_ = (each[self.values_].astype(np.float32) for each in (mean, spread))
         # Features of one field go missing together, and one column says that for all of them.
         distinct = {np.packbits(mark).tobytes(): at for at, mark in enumerate(marks.T) if mark.any() and not mark.all()}
         self.marks_ = np.array(sorted(distinct.values()), int)
