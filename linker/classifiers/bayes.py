@@ -22,6 +22,8 @@ class NaiveBayes(SampleLearner):
         self.random_state = random_state
 
     def _learn(self, encoded: Array, labels: Array, groups: Array) -> None:
+        if self.alpha <= 0:
+            raise ValueError("alpha must be above 0")
         self.bayes_ = BernoulliNB(alpha=self.alpha, binarize=self.binarize).fit(encoded, labels)
         self.sigmoid_ = fit_sigmoid(self._margins(encoded), labels)
 

@@ -20,6 +20,8 @@ class KernelMachine(SampleLearner):
         self.random_state = random_state
 
     def _learn(self, encoded: Array, labels: Array, groups: Array) -> None:
+        if self.gamma <= 0:
+            raise ValueError("gamma must be above 0")
         self.gamma_ = self.gamma / (encoded.shape[1] * float(encoded.var()) or 1)
         machine = SVC(C=self.C, gamma=self.gamma_).fit(encoded, labels)
         self.vectors_, self.weights_ = machine.support_vectors_, machine.dual_coef_[0]

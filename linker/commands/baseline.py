@@ -42,7 +42,9 @@ def command(catalog: str, entity: str, rules: tuple[str, ...], dates: bool, outp
     found = baseline(open_store(), chosen, _RULES if "all" in rules else rules, dates)
     write_links(found.links, output)
     note(f"{chosen}: the rules match {len(found.links):,} of {found.unlinked_items:,} unlinked items.")
-    if rates := found.measured:
+    if (rates := found.measured) and not rates.hits + rates.false_links:
+        note("They match none of the linked items, so they cannot be measured, and no score is above 0.5.")
+    elif rates:
         figures = f"precision {rates.precision.mean:.3f}, recall {rates.recall.mean:.3f} and F1 {rates.f1.mean:.3f}"
         note(f"On the linked items, half of them without their record, they have {figures}.")
     else:

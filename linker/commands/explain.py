@@ -1,5 +1,6 @@
 """`linker explain`."""
 
+import re
 from dataclasses import asdict
 
 import click
@@ -36,12 +37,15 @@ def command(
     from linker.explanation.explaining import entity_of, explain
     from linker.explanation.printing import print_explanation
     from records.catalogs import get_entity
+    from runtime.errors import CatalinkError
     from runtime.output import print_json
     from store.database import open_store
 
+    if not re.fullmatch(r"Q\d+", qid.strip(), re.IGNORECASE):
+        raise CatalinkError(f"{qid!r} is not an item's QID, like Q42")
     store, qid = open_store(), qid.strip().upper()
     chosen = get_entity(catalog, entity) if entity else entity_of(store, catalog, qid, classifier)
-    found = explain(store, chosen, qid, identifier and identifier.strip().lower(), classifier)
+    found = explain(store, chosen, qid, identifier and identifier.strip(), classifier)
     if as_json:
         print_json(asdict(found))
     else:

@@ -133,8 +133,9 @@ def _own_records(job: Job, qids: pa.Array) -> Candidates:
 
 
 def _located(job: Job, tid: str) -> Candidates:
-    rows = job.target.locate(pa.array([tid]))
-    if rows[0] < 0:
+    """As typed if there is such a record, since a table's identifiers may differ by case alone."""
+    rows = job.target.locate(pa.array([tid, tid.lower()]))
+    if not len(rows := rows[rows >= 0][:1]):
         raise CatalinkError(f"no record {tid} is among the imported {job.entity.catalog} {job.entity.collection.name}")
     return Candidates(np.zeros(1, np.int64), rows)
 

@@ -38,14 +38,14 @@ def shown(record: Mapping[str, Any], field: str, most: int = _MOST_VALUES) -> st
     values = [found] if isinstance(found, str) else list(found)
     if field in ("names", "descriptions"):  # An item's come in no order, and most readers can read the Latin script.
         values.sort(key=lambda text: bool(scripts_of(pa.array([text]))[0]))
-    texts = [_occupation(value) if field == "occupations" else _shortened(value) for value in values[:most]]
-    return "; ".join(texts) + (f" (+{len(values) - most})" if len(values) > most else "")
+    if field == "occupations":  # By trade where they have one, since a QID tells a reader nothing.
+        values = sorted(dict.fromkeys(map(_trade_of, values)), key=values.__contains__)
+    return "; ".join(map(_shortened, values[:most])) + (f" (+{len(values) - most})" if len(values) > most else "")
 
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
 
 
-def _occupation(qid: str) -> str:
-    trades = (name for name, trade in declared("trades").items() if qid in trade.get("occupations", ()))
-    return f"{qid} ({trade})" if (trade := next(trades, None)) else qid
+def _trade_of(qid: str) -> str:
+    return next((name for name, trade in declared("trades").items() if qid in trade.get("occupations", ())), qid)

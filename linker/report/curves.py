@@ -92,6 +92,7 @@ def _axes(*settings: Any) -> dict[str, Any]:
 def _panel(curve: Callable[[Scored], tuple[Array, Array]], settings: dict[str, Any], scored: dict[str, Scored]) -> str:
     figure = Figure((3.6, 3.4), layout="constrained")
     axes, is_calibration = figure.add_subplot(**settings), curve is calibration
+    axes.locator_params(nbins=5)
     if is_calibration:
         axes.plot([0, 1], [0, 1], color="#b6bcc6", linestyle="--", linewidth=1)
     for place, (name, each) in reversed(list(enumerate(scored.items()))):

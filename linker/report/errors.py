@@ -74,5 +74,5 @@ def _mistake(job: Job, examples: Examples, example: int, chosen: int | None, sco
 
 def _card(record: dict[str, Any], url: str) -> Card:
     dates = "–".join(shown(record, field, 1) for field in ("born", "died")).rstrip("–")
-    facts = [dates, shown(record, "descriptions", 1) or shown(record, "occupations", 2) or shown(record, "extras", 1)]
+    facts = [dates, shown(record, "descriptions", 1) or shown(record, "occupations", 3) or shown(record, "extras", 1)]
     return Card(record["id"], url.format(record["id"]), shown(record, "names", 1), " · ".join(filter(None, facts)))

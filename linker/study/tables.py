@@ -29,8 +29,13 @@ def tables_of(results: Results) -> list[Table]:
         tables.append(_counts(flat))
     if flat[0][1].tuned:
         tables.append(_tuned(flat))
+    catalogs = dict.fromkeys(entity.catalog for entity in results)
+    if 1 < len(catalogs) < len(results):
+        for catalog in catalogs:
+            found = [result for entity in results if entity.catalog == catalog for result in results[entity]]
+            tables.append(_averages(f"Averages of {catalog}, best first", found))
     if len(flat) > 1:
-        tables.append(_averages([result for _, result in flat]))
+        tables.append(_averages("Averages, best first", [result for _, result in flat]))
     if len(flat) > len(results):
         tables.append(_best_three(results))
     return tables
@@ -57,7 +62,7 @@ def _details(flat: list[tuple[str, Result]]) -> Table:
     rows = []
     for entity, result in flat:
         found = result.evaluation
-        rates = [str(each) if found.folds > 1 else share(each.mean) for each in _spreads(result)]
+        rates = [_rate(each, found.folds) for each in _spreads(result)]
         shares = map(share, (found.blocking_recall, found.confident_precision, found.confident_recall))
         rows.append([entity, result.choice.name, f"{found.items:,}", *rates, *shares, f"{result.seconds:.1f} s"])
     return Table(None, [*headers, "blocking recall", "confident precision", "confident recall", "training"], rows)
@@ -80,7 +85,7 @@ def _tuned(flat: list[tuple[str, Result]]) -> Table:
     return Table("Parameters chosen", ["entity", "classifier", "fold", "parameters"], rows)
 
 
-def _averages(results: list[Result]) -> Table:
+def _averages(title: str, results: list[Result]) -> Table:
     """As in the thesis, the spread is the mean of the entities' spreads."""
     by_name: dict[str, list[Result]] = defaultdict(list)
     for result in results:
@@ -89,8 +94,9 @@ def _averages(results: list[Result]) -> Table:
     for name, found in sorted(by_name.items(), key=lambda pair: -sum(each.evaluation.f1.mean for each in pair[1])):
         means = np.mean([[(each.mean, each.deviation) for each in _spreads(result)] for result in found], axis=0)
         seconds = np.mean([each.seconds for each in found])
-        rows.append([name, str(len(found)), *(str(Spread(*each)) for each in means), f"{seconds:.1f} s"])
-    return Table("Averages, best first", ["classifier", "entities", *_rate_headers(results[0]), "training"], rows)
+        rates = [_rate(Spread(*each), found[0].evaluation.folds) for each in means]
+        rows.append([name, str(len(found)), *rates, f"{seconds:.1f} s"])
+    return Table(title, ["classifier", "entities", *_rate_headers(results[0]), "training"], rows)
 
 
 def _best_three(results: Results) -> Table:
@@ -100,6 +106,10 @@ def _best_three(results: Results) -> Table:
 
     rows = [[str(entity), *(best(found, rate) for rate in _RATES)] for entity, found in results.items()]
     return Table("The best three", ["entity", *_RATES.values()], rows)
+
+
+def _rate(spread: Spread, folds: int) -> str:
+    return str(spread) if folds > 1 else share(spread.mean)
 
 
 def _rate_headers(result: Result) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sklearn.metrics import log_loss
 
-from linker.classifiers.choice import Choice
+from linker.classifiers.choice import MOST_MEMBERS, Choice
 from linker.classifiers.folds import Folded, log_odds_of
 from linker.classifiers.registry import DEFAULT, ENSEMBLES, MEMBERS, VOTES
 from linker.evaluation import answer_folds, measure
@@ -44,12 +44,15 @@ class Space:
 
 
 def tune(choice: Choice, examples: Examples, data: Folded, backlinks: Backlinks, tuning: Tuning) -> Tuned:
-    """The parameters that `choice` has stay as they are. `data` is `in_folds(examples, tuning.folds)`."""
+    """`data` is `in_folds(examples, tuning.folds)`.
+
+    The parameters that `choice` has stay as they are, but for its members, which are those to choose among.
+    """
     space, merits = space_of(choice), dict[str, Merit]()
 
     def merit(point: Point) -> Merit:
         tried = space.choice_at(point)
-        if len(tried.params.get("members", MEMBERS)) < _FEWEST_MEMBERS and space.axes:
+        if point != space.start and not _FEWEST_MEMBERS <= len(tried.params.get("members", MEMBERS)) <= MOST_MEMBERS:
             return _NO_MERIT
         if tried.options not in merits:
             chances = data.scores(tried.make()).chances
@@ -69,12 +72,11 @@ def space_of(choice: Choice) -> Space:
         axes = {key: values for key, values in GRIDS[choice.name].items() if key not in choice.params}
         defaults = choice.make().get_params()
         return Space(axes, {key: defaults[key] for key in axes}, choice.changed)
-    if "members" in choice.params:
-        return Space({}, {}, choice.changed)
+    start = dict(Counter(choice.params.get("members", ()))) or {DEFAULT: 0} | dict.fromkeys(MEMBERS, 1)
     # A second vote counts, where a stack learns each member's weight by itself.
-    repeats = range(3 if choice.name in VOTES else 2)
-    start = {DEFAULT: 0} | dict.fromkeys(MEMBERS, 1)
-    return Space(dict.fromkeys(start, repeats), start, lambda counts: _with_members(choice, counts))
+    most = 2 if choice.name in VOTES else 1
+    axes = {name: range(max(most, count) + 1) for name, count in start.items()}
+    return Space(axes, start, lambda counts: _with_members(choice, counts))
 
 
 def _with_members(choice: Choice, counts: Point) -> Choice:

@@ -9,6 +9,7 @@ import pytest
 from linker import tasks
 from linker.classifiers.choice import choose_one
 from linker.explanation.explaining import explain
+from linker.explanation.fields import shown
 from linker.explanation.shares import feature_shares
 from tests.linker.quick import quick
 from tests.linker.world import make_world
@@ -65,9 +66,21 @@ def test_any_record_can_be_asked_about(world, store):
     assert "Blocking does not find" in explain(store, world.entity, world.nobody, world.records[-1]["id"]).remarks[0]
 
 
+def test_an_identifier_is_taken_as_typed_and_else_in_lower_case(world, store, run):
+    world.records.append({"id": "nmX", "names": ["Jo Hyx"]})
+    world.save(store)
+    for typed, found in {"nmX": "nmX", "NM0000001": "nm0000001"}.items():
+        assert json.loads(run("linker", "explain", "imdb", "Q2", typed, "--json").stdout)["record"]["id"] == found
+
+
+def test_occupations_are_shown_by_trade():
+    assert shown({"occupations": ["Q1", "Q639669", "Q36834", "Q33999"]}, "occupations") == "musician; actor; Q1"
+
+
 def test_what_is_missing_is_named(world, run):
     for arguments, message in [
         (["Q999999"], "no item Q999999"),
+        (["nm0000001"], "not an item's QID"),
         (["Q2", "nm9999999"], "no record nm9999999"),
         ([world.nobody], "no candidate"),
         (["Q2", "--classifier", "rf"], "linker train imdb person --classifier rf"),

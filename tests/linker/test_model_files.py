@@ -76,9 +76,11 @@ def test_a_model_records_its_making_and_keeps_its_parameters_over_an_import(worl
     assert after.tokens != before["data"]["imports"] and after.model.pair_classifier.C == 3
 
 
-def test_a_value_that_the_library_refuses_is_one_line(world, run):
-    failed = run("linker", "train", "imdb", "person", "--classifier", "lr", "--param", "solver=magic", code=1)
-    assert "cannot train lr with --param solver=magic" in failed.stderr
+@pytest.mark.parametrize(("name", "param"), [("lr", "solver=magic"), ("nb", "alpha=0.0"), ("svm", "gamma=0.0")])
+def test_a_value_that_training_refuses_is_one_line(world, run, name, param):
+    failed = run("linker", "train", "imdb", "person", "--classifier", name, "--param", param, code=1)
+    stated, _, cause = failed.stderr.partition(f"cannot train {name} with --param {param}")
+    assert stated == "Error: " and param.partition("=")[0] in cause and cause.count("\n") == 1
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,7 @@ def test_the_baseline_is_measured_never_confident_and_leaves_the_stored_links(st
     assert all(found[qid]["tid"] == tid and float(found[qid]["score"]) > 0.9 for qid, tid in world.truth.items())
     assert found[twins]["decision"] == "no_match" and "several records" in found[twins]["reason"]
     assert "confident" not in result.stdout and "precision 1.000" in result.stderr
+    assert "cannot be measured" in run("linker", "baseline", "imdb", "person", "--rule", "links").stderr
     assert world.links(store) == before
 
 

@@ -15,6 +15,7 @@ from linker.features.compare import THESIS_FEATURES
 from linker.stored_model import load_model
 from linker.study import comparison, grids, tuning
 from linker.study.plan import Plan, Tuning
+from linker.study.tables import tables_of
 from records import schema
 from records.catalogs import get_entity
 from store.parts import items_of
@@ -63,6 +64,17 @@ def test_the_tables_average_over_entities(world, store, run):
     (average,) = [line for line in text.partition("Averages")[2].splitlines() if line.startswith("nb")]
     assert len(rows) == 4 and average.split()[5] == f"{mean:.3f}"
     assert "thesis F1" in text and "The best three" in text
+
+
+def test_each_catalog_has_its_averages(world, store):
+    (result,) = tasks.compare(store, world.entity, [Choice("nb")], Plan(2))
+    entities = [("imdb", "actor"), ("imdb", "writer"), ("discogs", "band")]
+    tables = tables_of({get_entity(*names): [result] for names in entities})
+    assert [(table.title, table.rows[0][1]) for table in tables[1:]] == [
+        ("Averages of imdb, best first", "2"),
+        ("Averages of discogs, best first", "1"),
+        ("Averages, best first", "3"),
+    ]
 
 
 def test_an_entity_with_too_few_links_does_not_cost_the_others(world, store, run):
@@ -130,6 +142,11 @@ def test_tuning_an_ensemble_chooses_its_members(world, store, monkeypatch):
     stored = load_model(store, world.entity, "vs")
     assert len(stored.model.pair_classifier.voters_) == len(members) >= 2
     assert stored.choice("vs").make().members == members
+
+
+def test_given_members_are_those_to_choose_among(world, store):
+    tuned = tasks.train(store, world.entity, Choice("vs", {"members": ("nb", "lr")}), tuning=Tuning(folds=2)).tuned
+    assert tuned.tried >= 3 and set(tuned.choice.params["members"]) <= {"nb", "lr"}
 
 
 def test_a_search_without_tuning_is_a_mistake(run):
