@@ -46,7 +46,7 @@ def decide(
     raw = np.select([stated[best], excluded[best]], [1.0, 0.0], model.item_scores(listed))
     share = estimate_share(model.trials, raw[~stated[best]], len(owners) - int(stated[best].sum()))
     alone = corrected(model.trials, raw, share.likely)
-    score = _one_item_per_record(alone, rows, owners[listed.item])
+    score = one_item_per_record(alone, rows, owners[listed.item])
     if options.threshold is None:
         promise = make_promise(model.trials, share, options.precision)
     else:
@@ -70,7 +70,7 @@ def decide(
     return Decisions(pd.DataFrame({**columns, "method": method}), share, promise)
 
 
-def _one_item_per_record(scores: Array, rows: Array, owners: Array) -> Array:
+def one_item_per_record(scores: Array, rows: Array, owners: Array) -> Array:
     """Items that want the same record share the chance of having it, in proportion to their odds."""
     odds = scores / (1 - scores).clip(1e-12)
 
