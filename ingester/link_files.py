@@ -26,11 +26,22 @@ def plan_from_file(store: Store, entity: Entity, action: Action, path: Path, rea
     read = _json_links(path, action) if is_json else _csv_links(path, action, left_out)
     links = list(dict.fromkeys((qid.strip().upper(), tid.strip()) for qid, tid in read))
     if action == Action.ADD:
-        links = _unambiguous(links, left_out)
+        links = _unambiguous(_as_identifiers(links, entity, path), left_out)
     wanted = [PlannedEdit(action, qid, entity.collection.property, tid, reason=reason) for qid, tid in links]
     plan = make_plan(store, entity, TASKS[action], wanted, by_hand=True)
     plan.left_out += left_out
     return plan
+
+
+def _as_identifiers(links: list[tuple[str, str]], entity: Entity, path: Path) -> list[tuple[str, str]]:
+    """A table tool may have written 123 as 123.0. A file with no sound link at all is the wrong file."""
+    is_identifier = entity.collection.is_identifier
+    plain = {tid: each for _, tid in links if is_identifier(each := tid.lower().removesuffix(".0"))}
+    links = list(dict.fromkeys((qid, tid if is_identifier(tid) else plain.get(tid, tid)) for qid, tid in links))
+    if links and not any(is_qid(qid) and is_identifier(tid) for qid, tid in links):
+        qid, tid = (each[:40] for each in links[0])
+        raise CatalinkError(f"{path} has no QID with an identifier of {entity}; it begins with {qid!r} and {tid!r}")
+    return links
 
 
 def _unambiguous(links: list[tuple[str, str]], left_out: Counter[str]) -> list[tuple[str, str]]:

@@ -89,8 +89,9 @@ def decompress(path):
 
 
 def timed(function, *arguments):
-    started = time.perf_counter()
-    return function(*arguments), time.perf_counter() - started
+    """The result, with the seconds by the clock and those of the processor, over all threads."""
+    clock, processor = time.perf_counter(), time.process_time()
+    return function(*arguments), time.perf_counter() - clock, time.process_time() - processor
 
 
 def main():
@@ -105,15 +106,16 @@ def main():
         dump = options.dump or Path(folder) / "generated.json.gz"
         if not dump.exists():
             write_generated(dump, options.entities, options.seed)
-        size, alone = timed(decompress, dump)
-        imports, whole = timed(import_items, Store(Path(folder)), entities, dump)
+        size, alone, alone_cpu = timed(decompress, dump)
+        imports, whole, _ = timed(import_items, Store(Path(folder)), entities, dump)
         with open_notebook(Path(folder) / "passes.sqlite") as notebook:
-            _, passes = timed(DumpSource, dump, entities, notebook)
+            _, passes, passes_cpu = timed(DumpSource, dump, entities, notebook)
         ratio = size / dump.stat().st_size
     records = sum(each.rows for each in imports)
     print(f"{size / 1e6:,.0f} MB of JSON, {ratio:.1f} times the file's size; {records:,} records")
-    print(f"decompression alone: {alone:.1f} s a pass")
-    print(f"the reader: {passes / 2:.1f} s a pass, {2 * alone / passes:.0%} of that speed")
+    print(f"decompression alone: {alone:.2f} s a pass")
+    print(f"the reader: {passes / 2:.2f} s a pass, {2 * alone / passes:.0%} of that speed")
+    print(f"by processor time: {alone_cpu:.2f} s against {passes_cpu / 2:.2f} s, {2 * alone_cpu / passes_cpu:.0%}")
     print(f"the whole import, with storing: {whole:.1f} s")
 
 

@@ -6,7 +6,9 @@ a line too many, as when a property appears in a reference, but misses none.
 
 import codecs
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -45,23 +47,23 @@ class Block:
 
     def stating(self, pids: Iterable[str]) -> list[int]:
         """The lines with a list under one of these properties, as in `"P106":[`."""
-        brackets = np.flatnonzero(self._bytes == ord("["))
+        brackets = _positions(self._bytes == ord("["))
         before = self._words(brackets - 8 - (self._at(brackets - 1) == ord(" ")))
-        keys = [f'{pid}":'.encode()[-8:] for pid in pids]
         found = np.zeros(len(brackets), bool)
-        for size in {len(key) for key in keys}:
-            wanted = np.array([int.from_bytes(key, "little") for key in keys if len(key) == size], np.uint64)
-            found |= np.isin(before >> np.uint64(64 - 8 * size), wanted)
+        for shift, keys in _keys_by_shift(tuple(pids)).items():
+            found |= ((before >> shift) == keys).any(axis=0)
         return self._lines_at(brackets[found])
 
     def naming(self, numbers: Array) -> list[int]:
         """The lines in which a value is one of these items, as in `"numeric-id":5`. `numbers` is sorted."""
-        dashes = np.flatnonzero(self._bytes == ord("-"))
+        # Dashes alone are too common. The key's dash ends one pair of bytes or begins the next.
+        pairs = np.frombuffer(self._text, "<u2", len(self._text) // 2)
+        ending, beginning = (2 * _positions(pairs == int.from_bytes(pair, "little")) for pair in (b"c-", b"-i"))
+        dashes = np.concatenate([ending + 1, beginning])
         starts = dashes[self._words(dashes - 3) == int.from_bytes(b'ric-id":', "little")] + 5
         starts += self._at(starts) == ord(" ")
         values, reading = np.zeros(len(starts), np.int64), np.ones(len(starts), bool)
-        for offset in range(_MOST_DIGITS):
-            digits = self._at(starts + offset) - np.uint8(ord("0"))
+        for digits in self._at(starts + np.arange(_MOST_DIGITS)[:, None]) - np.uint8(ord("0")):
             reading &= digits < 10
             values = np.where(reading, values * 10 + digits, values)
         return self._lines_at(starts[numbers.take(numbers.searchsorted(values), mode="clip") == values])
@@ -73,10 +75,28 @@ class Block:
         """The eight bytes from each position, as a number."""
         text = self._text.ljust(8)
         words: Array = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
-        return words[positions.clip(0, len(words) - 1)]
+        return words[np.minimum(np.maximum(positions, 0), len(words) - 1)]
 
     def _lines_at(self, positions: Array) -> list[int]:
-        return np.unique(np.searchsorted(self._starts, positions, side="right") - 1).tolist()
+        return sorted(set((np.searchsorted(self._starts, positions, side="right") - 1).tolist()))
+
+
+def _positions(marks: Array) -> Array:
+    """As `np.flatnonzero`, but twice as fast where few are set, by looking at eight at a time first."""
+    whole = len(marks) // 8 * 8
+    groups = marks[:whole].view(np.uint64)
+    marked = np.flatnonzero(groups != 0)
+    within = np.flatnonzero(groups.take(marked).view(bool))
+    return np.concatenate([marked.take(within >> 3) << 3 | within & 7, whole + np.flatnonzero(marks[whole:])])
+
+
+@cache
+def _keys_by_shift(pids: tuple[str, ...]) -> dict[np.uint64, Array]:
+    """Each key's last eight bytes as a number, in a column with those of its length."""
+    found = defaultdict(list)
+    for key in (f'{pid}":'.encode()[-8:] for pid in pids):
+        found[np.uint64(64 - 8 * len(key))].append([int.from_bytes(key, "little")])
+    return {shift: np.array(keys, np.uint64) for shift, keys in found.items()}
 
 
 def blocks_of(path: Path) -> Iterator[Block]:

@@ -1,18 +1,28 @@
 """An upload and its undo, under random faults and real kills. FAULT_TEST_EDITS=1000 gives the full size."""
 
+import multiprocessing
 import os
 import random
-import subprocess
-import sys
 import threading
 from collections import Counter
 
+from catalink.cli import main
 from tests.ingester.scenes import UPLOAD, batches, known, pair, set_up, states, tid
 
 EDITS = int(os.environ.get("FAULT_TEST_EDITS", "24"))
 
 FAULTS = ["maxlag", "throttled", "429", "503", "request_lost", "reply_lost", "reply_cut", "gateway_timeout"]
 KILLS = ["kill_before_edit", "kill_after_edit", "kill_at_any_moment"]
+
+# Each restart is a process of its own, forked from one that has done the slow imports.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(["ingester.links", "ingester.showing", "pandas", "pyarrow.dataset", "httpcore"])
+
+
+def command(arguments, environment):
+    os.environ.clear()
+    os.environ.update(environment)
+    main(arguments)
 
 
 class Saboteur:
@@ -39,10 +49,11 @@ class Saboteur:
         return fault
 
     def run_to_the_end(self, *arguments):
-        command = [sys.executable, "-c", "from catalink.cli import main; main()", *map(str, arguments)]
         while True:
-            self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-            if (code := self.process.wait()) == 0:
+            self.process = PROCESSES.Process(target=command, args=(list(map(str, arguments)), dict(os.environ)))
+            self.process.start()
+            self.process.join()
+            if (code := self.process.exitcode) == 0:
                 return
             assert code < 0, "only a kill may end a run early"
             self.injected["killed"] += 1

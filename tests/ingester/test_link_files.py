@@ -99,6 +99,15 @@ def test_links_are_added_from_a_file(wiki, run, tmp_path, name, text):
     assert [edit["qid"] for edit in wiki.edits] == ["Q1"] and wiki.values("Q1") == [tid(1)]
 
 
+@pytest.mark.parametrize(
+    ("entity", "typed", "tid"), [("discogs band", "340.0", "340"), ("imdb actor", "NM0000001", tid(1))]
+)
+def test_an_identifier_is_read_as_people_and_table_tools_write_it(run, tmp_path, entity, typed, tid):
+    (tmp_path / "links.csv").write_text(f"qid,tid\nQ1,{typed}\nQ2,34.000\n")
+    shown = run("ingester", "identifiers", *entity.split(), tmp_path / "links.csv").stdout
+    assert tid in shown.split() and "1 left out: malformed identifier" in shown
+
+
 def test_a_deprecation_keeps_the_statement_and_states_its_reason(wiki, run, tmp_path):
     wiki.create(item("Q1", P345=[tid(1), tid(2)]), item("Q2"))
     text = json.dumps({tid(1): ["Q1", "Q2"]})
@@ -116,6 +125,7 @@ def test_a_deprecation_keeps_the_statement_and_states_its_reason(wiki, run, tmp_
         ("a.json", '["Q1"]', "one JSON object"),
         ("a.json", '{"nm0000001": ["Q1"]}', "not laid out like"),
         ("a.json", '{"Q1": {"tid": "nm0000001"}}', "not laid out like"),
+        ("a.csv", "qid,tid\nQ1,1234\n", "no QID with an identifier of imdb actor"),
         ("a.csv", "Q1,nm0000001\n", "no column named qid"),
         ("a.csv", "qid,tid,decision\nQ1,nm0000001,sure\n", "line 2"),
     ],
