@@ -11,9 +11,9 @@ import orjson
 from ingester.checks import Change
 from ingester.settings import BotSettings
 from runtime.errors import CatalinkError
-from runtime.http import TryAgain, check_status, open_client, retrying
+from runtime.http import TryAgain, open_client, retrying
 from runtime.settings import settings_file
-from wikidata.api import ApiError, Json, call
+from wikidata.api import ApiError, Json, query, reply_of
 from wikidata.settings import WikidataSettings
 
 _LOGGED_OUT = "+\\"
@@ -58,7 +58,7 @@ class Bot:
             self.client.headers["Authorization"] = f"Bearer {self.settings.token.get_secret_value().strip()}"
         else:
             retrying("cannot log in to Wikidata", self._send_password)
-        self._csrf = self._read({"meta": "tokens"})["tokens"]["csrftoken"]
+        self._csrf = self._read("tokens")["csrftoken"]
         if self._csrf == _LOGGED_OUT:
             raise CatalinkError("cannot log in to Wikidata: it does not know the session or the OAuth token")
         if self.settings.flagged and "bot" not in self._user_info("rights").get("rights", ()):
@@ -106,33 +106,28 @@ class Bot:
 
     def _send_password(self) -> None:
         assert self.settings.user and self.settings.password
-        token = self._read({"meta": "tokens", "type": "login"})["tokens"]["logintoken"]
+        token = self._read("tokens", type="login")["logintoken"]
         account = {"lgname": self.settings.user, "lgpassword": self.settings.password.get_secret_value()}
         reply, _ = self._post({"action": "login", **account, "lgtoken": token})
         answer = reply.get("login") or {"reason": reply.get("error", {}).get("info")}
         if answer.get("result") in ("NeedToken", "WrongToken"):
             raise TryAgain("the login token was not accepted")
         if answer.get("result") != "Success":
-            reason = self.without_secrets(str(answer.get("reason") or answer.get("result")))
+            reason = self.without_secrets(str(answer.get("reason") or answer.get("result") or "no reason given"))
             raise CatalinkError(f"cannot log in to Wikidata as {self.settings.user}: {reason}")
 
     def _user_info(self, wanted: str) -> Json:
-        return self._read({"meta": "userinfo", "uiprop": wanted})["userinfo"]
+        return self._read("userinfo", uiprop=wanted)
 
-    def _read(self, parameters: dict[str, str]) -> Json:
+    def _read(self, meta: str, **parameters: str) -> Json:
         try:
-            return call(self.client, {"action": "query", **parameters})["query"]
+            return query(self.client, meta, {"meta": meta, **parameters})[0]
         except ApiError as error:
             raise CatalinkError(self.without_secrets(str(error))) from None
 
     def _post(self, form: dict[str, str]) -> tuple[Json, str]:
         response = self.client.post(self._url, data={"format": "json", **form})
-        asked = response.headers.get("Retry-After", "")
-        check_status(response.status_code, asked, f"cannot write to {self._url}")
-        try:
-            return response.json(), asked
-        except ValueError:
-            raise TryAgain("the reply is cut off, or is not the API's JSON") from None
+        return reply_of(response, f"cannot write to {self._url}")
 
     def without_secrets(self, text: str) -> str:
         stored = (each.get_secret_value() for each in (self.settings.password, self.settings.token) if each)

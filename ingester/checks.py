@@ -10,7 +10,7 @@ from ingester.plan import PlannedEdit
 from ingester.statements import CREDITS, EXACT_MATCH, in_force, statements_of, value_of, with_value
 from records.catalogs import Collection, get_catalog
 from store.ledger import Action
-from wikidata.api import Json, call, get_entities
+from wikidata.api import Json, get_entities, query
 
 REMOVED_BEFORE = "someone removed this value before"
 HELD_AS_DEPRECATED = "the item holds this value as deprecated"
@@ -96,7 +96,7 @@ def _check_addition(client: httpx.Client, edit: PlannedEdit, item: Json) -> None
 def _is_held_elsewhere(client: httpx.Client, edit: PlannedEdit) -> bool:
     escaped = edit.value.replace("\\", "\\\\").replace('"', '\\"')
     search = {"srsearch": f'haswbstatement:"{edit.property}={escaped}"', "srlimit": "50", "srprop": ""}
-    hits = call(client, {"action": "query", "list": "search", **search})["query"]["search"]
+    hits, _ = query(client, "search", {"list": "search", **search})
     # The search index lags, and knows nothing of ranks.
     others = get_entities(client, (hit["title"] for hit in hits), "info|claims")
     held = (each for _, other in others for each in in_force(statements_of(other, edit.property)))

@@ -8,7 +8,7 @@ import httpx
 import orjson
 
 from ingester.statements import statements_of, with_value
-from wikidata.api import Json, call
+from wikidata.api import Json, query
 
 _REVISIONS_PER_REQUEST = 50
 _MOST_REVISIONS_READ = 500
@@ -70,8 +70,8 @@ def _contents(client: httpx.Client, ids: list[str]) -> Iterator[Json]:
 def _query(client: httpx.Client, parameters: dict[str, str]) -> Iterator[Json]:
     following: dict[str, str] = {}
     while True:
-        reply = call(client, {"action": "query", "prop": "revisions", **parameters, **following})
-        for page in reply["query"].get("pages", {}).values():
+        pages, following = query(client, "pages", {"prop": "revisions", **parameters, **following})
+        for page in pages.values():
             yield from page.get("revisions", ())
-        if not (following := reply.get("continue", {})):
+        if not following:
             return

@@ -47,12 +47,12 @@ def open_paced_client() -> httpx.Client:
 def call(client: httpx.Client, parameters: Mapping[str, str]) -> Json:
     """The reply to a request that is safe to repeat. Waits out lag, rate limits and passing faults."""
     settings = WikidataSettings.load()
-    query = {"format": "json", "maxlag": str(settings.read_maxlag), **parameters}
+    sent = {"format": "json", "maxlag": str(settings.read_maxlag), **parameters}
     what = f"cannot read from {settings.api_url}"
     started = time.monotonic()
     told = False
     while True:
-        reply, asked = retrying(what, lambda: _attempt(client, settings.api_url, query, what))
+        reply, asked = retrying(what, lambda: _attempt(client, settings.api_url, sent, what))
         if "error" not in reply:
             return reply
         if reply["error"].get("code") != "maxlag":
@@ -65,6 +65,15 @@ def call(client: httpx.Client, parameters: Mapping[str, str]) -> Json:
             note("Wikidata's servers lag; waiting for them to catch up")
             told = True
         time.sleep(pause)
+
+
+def query(client: httpx.Client, part: str, parameters: Mapping[str, str]) -> tuple[Any, dict[str, str]]:
+    """One part of the reply to `action=query`, and the parameters that continue it, if any."""
+    reply = call(client, {"action": "query", **parameters})
+    # The API only warns of a module that it lacks, which must not pass for an empty answer.
+    if part not in (reply.get("query") or ()):
+        raise CatalinkError(f"{WikidataSettings.load().api_url} left the {part} out of its reply")
+    return reply["query"][part], reply.get("continue", {})
 
 
 def get_entities(client: httpx.Client, ids: Iterable[str], props: str = EVERYTHING) -> Iterator[tuple[str, Json]]:
@@ -95,16 +104,22 @@ def _get_batch(client: httpx.Client, ids: list[str], props: str) -> Iterator[tup
             raise CatalinkError(f"Wikidata's API left {each} out of its reply")
 
 
-def _attempt(client: httpx.Client, url: str, query: Mapping[str, str], what: str) -> tuple[Json, str]:
-    response = client.get(url, params=query)
-    check_status(response.status_code, response.headers.get("Retry-After"), what)
+def _attempt(client: httpx.Client, url: str, parameters: Mapping[str, str], what: str) -> tuple[Json, str]:
+    response = client.get(url, params=parameters)
+    reply, asked = reply_of(response, what)
+    if str(code := reply.get("error", {}).get("code")).startswith(_PASSING_CODES):
+        raise TryAgain(code, int(asked) if asked.isdecimal() else None)
+    return reply, asked
+
+
+def reply_of(response: httpx.Response, what: str) -> tuple[Json, str]:
+    """The JSON, and the header Retry-After. Raises `TryAgain` for a reply that is not whole."""
     asked = response.headers.get("Retry-After", "")
+    check_status(response.status_code, asked, what)
     try:
         reply = orjson.loads(response.content)
     except orjson.JSONDecodeError:
         reply = None
     if not isinstance(reply, dict) or not isinstance(reply.get("error", {}), dict):
         raise TryAgain("the reply is cut off, or is not the API's JSON")
-    if str(code := reply.get("error", {}).get("code")).startswith(_PASSING_CODES):
-        raise TryAgain(code, int(asked) if asked.isdecimal() else None)
     return reply, asked

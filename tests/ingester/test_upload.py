@@ -11,6 +11,7 @@ from store.database import DEMO
 from store.models import now
 from store.parts import holdings_of, records_of
 from tests.ingester.fake_wikibase import LOST_REPLIES, PASSWORD, TOKEN, error
+from tests.ingester.loopback import Reply
 from tests.ingester.scenes import (
     ACTOR,
     COLLECT,
@@ -230,6 +231,14 @@ def test_a_passing_fault_neither_loses_nor_repeats_an_edit(store, wiki, run, fau
     run(*UPLOAD)
     assert [edit["qid"] for edit in wiki.edits] == ["Q1", "Q2"]
     assert states(run) == {"done": 2}
+
+
+@pytest.mark.parametrize("asked", ["tokens", "userinfo", "revisions", "search"])
+def test_a_reply_that_lacks_the_answer_is_an_error_and_no_edit(store, wiki, run, monkeypatch, asked):
+    set_up(store, wiki, 1)
+    answer, lacking = wiki.answer, Reply({"warnings": {"query": {"*": "Unrecognized value"}}})
+    monkeypatch.setattr(wiki, "answer", lambda sent: lacking if asked in sent.parameters.values() else answer(sent))
+    assert "out of its reply" in run(*UPLOAD, code=1).stderr and wiki.writes == []
 
 
 def test_lag_is_waited_out_and_the_item_is_read_again_after_it(store, wiki, run):
