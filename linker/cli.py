@@ -14,5 +14,8 @@ main = Commands(
         "model": "linker.commands.model:command",
         "baseline": "linker.commands.baseline:command",
         "extract": "linker.commands.extract:command",
+        "match": "linker.commands.match:command",
+        "dedupe": "linker.commands.dedupe:command",
+        "bagging": "linker.commands.bagging:command",
     },
 )

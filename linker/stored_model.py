@@ -30,6 +30,8 @@ _BINDING_LIBRARIES = ("catalink", "scikit-learn", "lightgbm")
 _TRUSTED_TYPES = [
     *(f"linker.classifiers.{kind.location.replace(':', '.')}" for kind in KINDS.values()),
     "linker.classifiers.encoding.Encoder",
+    "linker.classifiers.small_networks.SmallNetwork",
+    "linker.classifiers.xgboost_trees.XGBoostTrees",
     "sklearn.linear_model._logistic.LogisticRegression",
     "sklearn.naive_bayes.BernoulliNB",
 ]

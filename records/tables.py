@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,7 @@ class Table:
     columns: dict[str, pa.Array]
     lines: Array  # each row's line in the file, or its number from 1
     decimal_comma: bool = False  # the file has semicolons, so "1,250" is likely a fraction
+    index: pa.Array | None = None  # a DataFrame's, if no two rows share a label
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -106,7 +107,8 @@ def from_frame(frame: "pd.DataFrame", source: str = "the table") -> Table:
         except (pa.ArrowException, OverflowError):  # It mixes types.
             found = columns_of_objects(str(name), column.astype(object).where(column.notna(), None))
         named += found.items()
-    return _tidied(source, named, np.arange(len(frame)) + 1, keep_empty_rows=True)
+    table = _tidied(source, named, np.arange(len(frame)) + 1, keep_empty_rows=True)
+    return replace(table, index=pa.array(map(str, frame.index), pa.string())) if frame.index.is_unique else table
 
 
 def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
@@ -152,7 +154,7 @@ def _from_grid(source: str, grid: Grid, required: Sequence[str]) -> Table:
     if grid.separator:
         columns = [lists.map_where(_unmarked, each, pc.starts_with(each, "'").fill_null(False)) for each in columns]
     table = _tidied(source, list(zip(header, columns, strict=True)), grid.lines[rows])
-    return Table(source, table.columns, table.lines, decimal_comma=grid.separator == ";")
+    return replace(table, decimal_comma=grid.separator == ";")
 
 
 def _find_header(source: str, rows: list[list[str]], required: Sequence[str]) -> int:

@@ -37,6 +37,12 @@ def parse_dates(column: pa.Array, name: str, order: str | None = None) -> pa.Arr
     return lists.on_distinct(parse, without_time(column))
 
 
+def parse_short_years(column: pa.Array) -> pa.Array:
+    """The year that "98" or "'98" most likely stands for, or null."""
+    digits = pc.struct_field(pc.extract_regex(column, r"^['’]?(?P<year>\d\d)$"), 0)
+    return pa.array([str(_full_year(f"{year:02d}")) for year in range(100)]).take(digits.cast(pa.int8()))
+
+
 def without_time(column: pa.Array) -> pa.Array:
     timed = pc.match_substring(column, ":").fill_null(False)
     return lists.apply_where(lambda few: pc.replace_substring_regex(few, _TIME, ""), column, timed)

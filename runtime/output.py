@@ -15,9 +15,11 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=str))
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None, *, stderr: bool = False
+) -> None:
     """Cells are shown as plain text, and are never cut short."""
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = _UNWRAPPED_WIDTH
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

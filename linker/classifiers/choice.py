@@ -60,7 +60,8 @@ class Choice:
 def choose(names: Sequence[str], params: Sequence[str] = ()) -> list[Choice]:
     """Each KEY=VALUE goes to every classifier that has the key. `all` leaves out what is not installed, and says so."""
     named = [canonical_name(name) for name in names if name.lower() != registry.ALL]
-    chosen = list(registry.KINDS) if len(named) < len(names) else list(dict.fromkeys(named))
+    every = [name for name in registry.KINDS if name not in registry.ONLY_BY_NAME]
+    chosen = list(dict.fromkeys(every + named if len(named) < len(names) else named))
     choices = [Choice(name) for name in chosen]
     # The members come first, since they decide which other keys there are.
     for key, text in sorted(map(_split, params), key=lambda pair: pair[0] != "members"):

@@ -9,6 +9,7 @@ from typing import Any
 from runtime.errors import CatalinkError
 
 DEFAULT = "lightgbm"
+UNSUPERVISED, BAGGING = ONLY_BY_NAME = ("em", "tb")  # `all` leaves these out
 ALL = "all"
 MEMBERS = ("nb", "lr", "rf", "slp", "mlp")  # of the thesis's ensembles
 GATE = "slp"  # on top of each stack
@@ -37,6 +38,8 @@ KINDS = {
     "vs": Kind("soft vote", "ensembles:SoftVote", ("vc", "voting_classifier", "soft_voting_classifier")),
     "gc": Kind("gated stack", "ensembles:Gated", ("gated_classifier",)),
     "sc": Kind("three-layer stack", "ensembles:Stacked", ("stacked_classifier",)),
+    UNSUPERVISED: Kind("Fellegi-Sunter weights", "fellegi_sunter:FellegiSunter", ("fellegi_sunter",)),
+    BAGGING: Kind("threshold bagging", "bagging:ThresholdBagging", ("bagging", "threshold_bagging")),
 }
 _NAMES = {alias: name for name, kind in KINDS.items() for alias in (name, *kind.aliases)}
 
@@ -59,3 +62,8 @@ def has_networks() -> bool:
 def require_networks() -> None:
     if not has_networks():
         raise CatalinkError(NETWORKS_MISSING)
+
+
+def require_xgboost() -> None:
+    if not find_spec("xgboost"):
+        raise CatalinkError("threshold bagging needs XGBoost: run `pip install 'catalink[xgboost]'`")

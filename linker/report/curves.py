@@ -16,6 +16,7 @@ from linker.study.comparison import Result
 from records.lists import Array
 
 _PALETTE = "#14213d #e69f00 #56b4e9 #009e73 #8c6d31 #d55e00 #cc79a7 #7b52ab #9aa0a6 #0072b2 #6b9e1f #c2185b"
+_PALETTE += " #00838f #b8a400"
 COLOURS = dict(zip(KINDS, _PALETTE.split(), strict=True))
 
 _SCORE_BINS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])

@@ -15,6 +15,8 @@ GRIDS: dict[str, dict[str, Sequence[Any]]] = {
         "colsample_bytree": (0.2, 0.4, 0.8),
         "reg_lambda": (1.0, 5.0, 20.0),
     },
+    "em": {"iterations": (1, 5, 20)},
+    "tb": {"join": ("e2", "e3", "e4", "e5", "e6", "e7"), "top": ("lightgbm", "xgboost")},
     "nb": {"binarize": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9), "alpha": (0.0001, 0.001, 0.01, 0.1, 1.0)},
     "lr": {
         "C": _PENALTIES,

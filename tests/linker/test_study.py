@@ -9,7 +9,7 @@ import pytest
 from linker import tasks
 from linker.classifiers.choice import Choice
 from linker.classifiers.linear import Logistic
-from linker.classifiers.registry import KINDS
+from linker.classifiers.registry import KINDS, ONLY_BY_NAME
 from linker.evaluation import Rates
 from linker.features.compare import THESIS_FEATURES
 from linker.stored_model import load_model
@@ -52,7 +52,7 @@ def test_all_classifiers_are_measured_on_pairs_found_once(world, run, monkeypatc
     monkeypatch.setattr(tasks, "gather_examples", lambda job: (calls.append(job), gather(job))[1])
     params = [f"--param={name}.{param}" for name, param in QUICK.items()]
     rows = json.loads(run(*EVALUATE, "--classifier", "all", *params, "--json").stdout)
-    assert [row["classifier"] for row in rows] == list(KINDS) and len(calls) == 1
+    assert [row["classifier"] for row in rows] == list(KINDS)[: -len(ONLY_BY_NAME)] and len(calls) == 1
     assert all(row["f1"]["mean"] > 0.85 and row["training_seconds"] >= 0 for row in rows)
 
 

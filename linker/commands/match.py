@@ -1,0 +1,43 @@
+"""`linker match`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from linker.commands import table_options as shared
+from linker.commands.shared_options import param_option
+from linker.options import Options
+
+
+@click.command("match")
+@click.argument("left", type=shared.FILE)
+@click.argument("right", type=shared.FILE)
+@shared.output_option
+@shared.labels_option
+@click.option("--pairs", type=shared.FILE, help="Score just these pairs: left_id,right_id.")
+@shared.column_options
+@shared.align_option
+@shared.classifier_option
+@param_option
+@shared.more_pairs_option
+@click.option("--precision", default=Options.precision, show_default=True, help="That confident pairs are to have.")
+@click.option("--threshold", type=float, help="A fixed score for confident pairs, in place of --precision.")
+@click.option("--floor", default=Options.floor, show_default=True, help="Under this score, a pair is no match.")
+def command(left: Path, right: Path, output: Path, **settings: Any) -> None:
+    """Find the rows of two tables that are the same thing. Needs no labels and no workspace.
+
+    \b
+    Example:
+        linker match customers.xlsx register.csv --output matches.csv
+    """
+    from linker.decision import CONFIDENT, UNCERTAIN
+    from linker.tables import match
+    from records.tables import write_rows
+    from runtime.progress import note
+
+    shared.refuse_overwriting(output, left, right, settings["labels"], settings["pairs"])
+    found = match(left, right, **settings)
+    write_rows(output, list(found), found.round({"score": 6}).itertuples(index=False))
+    confident, uncertain = ((found["decision"] == decision).sum() for decision in (CONFIDENT, UNCERTAIN))
+    note(f"{output}: {confident:,} confident and {uncertain:,} uncertain pairs, of {len(found):,}.")

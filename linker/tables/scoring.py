@@ -1,0 +1,156 @@
+"""From tables to scored pairs: clean, block, weigh and, given labels or a classifier, learn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import expit
+
+from linker.blocking.candidates import Candidates
+from linker.classifiers.choice import Choice
+from linker.classifiers.registry import DEFAULT, UNSUPERVISED
+from linker.tables.blocking import Sides, find_candidates, union
+from linker.tables.clusters import implied_pairs
+from linker.tables.fields import Field, make_fields
+from linker.tables.labels import Labels
+from linker.tables.layout import Hints, Layout, infer_layout
+from linker.tables.learning import FOLDS, Lesson, learn
+from linker.tables.training_pairs import HARD, more_pairs
+from linker.tables.weights import exclusive_chances, fit_weights, weigh
+from records.lists import Array
+from records.tables import Table
+from runtime.errors import CatalinkError
+from runtime.progress import note, step
+
+FEWEST_LABELS = 30  # of each kind, for a classifier to learn from them alone
+MOST_DETAILED = 300_000  # pairs that a trained classifier sees, besides the labelled and the wanted ones
+
+_SURE, _LIKELY = 0.99, 0.9
+_MOST_SELF_TAUGHT = 10_000  # of each kind
+
+
+@dataclass(frozen=True)
+class Task:
+    """One table to deduplicate, or two to match."""
+
+    tables: Sequence[Table]
+    layout: Layout
+    ids: list[pa.Array]
+    fields: list[Field]
+    sides: Sides
+
+    @classmethod
+    def of(cls, tables: Sequence[Table], hints: Hints) -> "Task":
+        for table in tables:
+            if not len(table):
+                raise CatalinkError(f"{table.source} has no rows")
+        layout = infer_layout(tables, hints)
+        ids = [
+            table.identifiers(header) if header else _row_names(table)
+            for table, header in zip(tables, layout.ids, strict=True)
+        ]
+        with step("Cleaning"):
+            fields = make_fields(tables, layout, hints.dates)
+        if not fields:
+            raise CatalinkError(f"no value in {tables[0].source} can be read as the kind of its column")
+        return cls(tables, layout, ids, fields, Sides(*map(len, tables)))
+
+    @property
+    def sources(self) -> list[str]:
+        return [table.source for table in self.tables]
+
+
+@dataclass(frozen=True)
+class Weighed:
+    pairs: Candidates  # distinct, and in order
+    log_odds: Array
+    chances: Array
+    labels: Array  # NaN for a pair without one
+
+
+@dataclass(frozen=True)
+class Scores:
+    pairs: Candidates
+    chances: Array  # a labelled pair's too is the model's
+    labels: Array
+    tested: bool  # the labelled pairs were scored out of fold, by a model that learnt from labels alone
+
+
+def score(task: Task, labels: Labels, wanted: Candidates, choice: Choice | None, ways: Sequence[str]) -> Scores:
+    """`wanted` are scored whether or not blocking finds them. Without a `choice`, the labels decide how."""
+    if ways and not len(labels.values):
+        raise CatalinkError("more training pairs are made from labelled ones: give --labels")
+    weighed = weighed_pairs(task, labels, wanted, ways)
+    counts = [int((weighed.labels == label).sum()) for label in (1, 0)]
+    is_enough = min(counts) >= FEWEST_LABELS
+    if choice is None and not is_enough and len(labels.values):
+        note(f"{counts[0]:,} matches and {counts[1]:,} non-matches are too few to train on, so they guide the weights.")
+    choice = choice or Choice(DEFAULT if is_enough else UNSUPERVISED)
+    if choice.name == UNSUPERVISED:
+        return Scores(weighed.pairs, weighed.chances, labels.of(weighed.pairs), tested=False)
+    detailed = _worth_detail(weighed, wanted)
+    lesson = lesson_of(task, weighed, detailed)
+    if not is_enough:
+        lesson = replace(lesson, labels=_self_taught(weighed.chances[detailed], lesson.labels, choice.name))
+    chances = weighed.chances.copy()
+    with choice.blamed():
+        chances[detailed] = learn(lesson, choice.make(), with_words=choice.name == DEFAULT, with_blanks=HARD in ways)
+    return Scores(weighed.pairs, chances, labels.of(weighed.pairs), tested=is_enough)
+
+
+def weighed_pairs(task: Task, labels: Labels, wanted: Candidates, ways: Sequence[str]) -> Weighed:
+    fields, sides = task.fields, task.sides
+    with step("Finding candidates"):
+        blocking = find_candidates(fields, sides)
+    note(
+        f"{len(blocking.pairs.item):,} candidate pairs, from {blocking.families} kinds of key "
+        f"and blocks of up to {blocking.largest_block:,} rows."
+    )
+    pairs = union(blocking.pairs, labels.pairs, wanted)
+    with step("Comparing"):
+        model, log_odds = fit_weights(fields, sides, pairs, labels.of(pairs))
+
+        def widened(added: Candidates) -> tuple[Candidates, Array]:
+            added = added.where(~np.isin(added.codes(), pairs.codes(), assume_unique=True))
+            codes = np.append(pairs.codes(), added.codes())
+            order = np.argsort(codes, kind="stable")
+            return Candidates.from_codes(codes[order]), np.append(log_odds, weigh(model, fields, added))[order]
+
+        if sides.right is None:
+            likely = (expit(log_odds) > _LIKELY) | (labels.of(pairs) == 1)
+            pairs, log_odds = widened(implied_pairs(pairs.where(likely), sides))
+        if ways:
+            labels = more_pairs(labels, ways, sides, pairs, log_odds < 0)
+            pairs, log_odds = widened(labels.pairs)
+    known = labels.of(pairs)
+    chances = expit(log_odds) if sides.right is None else exclusive_chances(pairs, log_odds, known)
+    return Weighed(pairs, log_odds, chances, known)
+
+
+def lesson_of(task: Task, weighed: Weighed, rows: Array) -> Lesson:
+    with step("Comparing in detail"):
+        return Lesson.of(
+            task.fields, task.sides, weighed.pairs.where(rows), weighed.log_odds[rows], weighed.labels[rows]
+        )
+
+
+def _row_names(table: Table) -> pa.Array:
+    return pa.array(np.arange(len(table)) + 1).cast(pa.string()) if table.index is None else table.index
+
+
+def _worth_detail(weighed: Weighed, wanted: Candidates) -> Array:
+    """The weights alone judge the rest, which they are surest of."""
+    detailed = ~np.isnan(weighed.labels) | np.isin(weighed.pairs.codes(), wanted.codes())
+    detailed[np.argsort(np.abs(weighed.log_odds))[:MOST_DETAILED]] = True
+    return detailed
+
+
+def _self_taught(chances: Array, labels: Array, classifier: str) -> Array:
+    """Self-training: the pairs that the weights are sure of stand in for labels."""
+    random, labels = np.random.default_rng(0), labels.copy()
+    for label, sure in ((1, chances > _SURE), (0, chances < 1 - _SURE)):
+        labels[random.permutation(np.flatnonzero(sure & np.isnan(labels)))[:_MOST_SELF_TAUGHT]] = label
+        if (labels == label).sum() < 2 * FOLDS:
+            raise CatalinkError(f"{classifier} has too few labelled or sure pairs to learn from: use {UNSUPERVISED}")
+    return labels

@@ -1,0 +1,65 @@
+"""Scoring pairs of rows with no labels: Fellegi-Sunter weights, fitted to the candidates and to random pairs."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from linker.blocking.candidates import Candidates
+from linker.classifiers.fellegi_sunter import FellegiSunter
+from linker.decision import one_item_per_record
+from linker.tables.agreement import agreement, compare_fields, level_count
+from linker.tables.blocking import Sides
+from linker.tables.fields import Field
+from records.lists import Array
+
+_FITTED_PAIRS, _RANDOM_PAIRS = 150_000, 50_000
+_SUREST = 27.0  # log-odds that a chance can still hold
+_PAIRS_AT_ONCE = 1_000_000
+# If this share of a table's matched rows have two equally good matches, the other table has duplicates.
+_SHARE_WITH_TWINS = 0.2
+_TWIN_LOG_ODDS = 3.0
+
+
+def fit_weights(fields: list[Field], sides: Sides, pairs: Candidates, labels: Array) -> tuple[FellegiSunter, Array]:
+    """The model, and the pairs' log-odds. A label is NaN where it is unknown."""
+    random, count = np.random.default_rng(0), len(labels)
+    fitted = (random.random(count) * count < _FITTED_PAIRS) | ~np.isnan(labels)
+    drawn = sides.random_pairs(int(np.clip(count, 2000, _RANDOM_PAIRS)), random)
+    drawn = drawn.where(~np.isin(drawn.codes(), pairs.codes(), assume_unique=True))
+    sample, others = (compare_fields(fields, each, agreement) for each in (pairs.where(fitted), drawn))
+    # Together they stand for all pairs, and those that blocking passed over for no matches.
+    stands_for = np.append(
+        np.where(np.isnan(labels[fitted]), max(count / _FITTED_PAIRS, 1), 1),
+        np.full(len(others), (sides.all_pairs - count) / max(len(others), 1)),
+    )
+    comparisons = [
+        (f"{number}_level", tuple(range(1, level_count(field))), f"{number}_rarity")
+        for number, field in enumerate(fields)
+    ]
+    model = FellegiSunter(comparisons)
+    model.fit(pd.concat([sample, others]), np.append(labels[fitted], np.zeros(len(others))), stands_for)
+    log_odds = np.empty(count)
+    log_odds[fitted], log_odds[~fitted] = model.log_odds(sample), weigh(model, fields, pairs.where(~fitted))
+    return model, log_odds
+
+
+def weigh(model: FellegiSunter, fields: list[Field], pairs: Candidates) -> Array:
+    batches = (np.s_[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs.item) + 1, _PAIRS_AT_ONCE))
+    compared = (compare_fields(fields, Candidates(pairs.item[at], pairs.row[at]), agreement) for at in batches)
+    return np.concatenate([model.log_odds(batch) for batch in compared])
+
+
+def exclusive_chances(pairs: Candidates, log_odds: Array, labels: Array) -> Array:
+    """A row's matches in the other table share one chance, unless that table shows itself to have duplicates."""
+    log_odds = np.select([labels == 1, labels == 0], [np.inf, -np.inf], log_odds).clip(-_SUREST, _SUREST)
+    chances = alone = expit(log_odds)
+    for rows, rivals in ((pairs.item, pairs.row), (pairs.row, pairs.item)):
+        if not _has_twins(rows[log_odds > 0], log_odds[log_odds > 0]):
+            chances = np.minimum(chances, one_item_per_record(alone, rows, rivals))
+    return chances
+
+
+def _has_twins(rows: Array, log_odds: Array) -> bool:
+    best = pd.Series(log_odds).groupby(rows).transform("max").to_numpy()
+    equals = np.unique(rows[log_odds > np.minimum(best - _TWIN_LOG_ODDS, best * 0.7)], return_counts=True)[1]
+    return bool((equals > 1).sum() > max(_SHARE_WITH_TWINS * len(equals), 2))
