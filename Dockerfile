@@ -5,7 +5,7 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends libgomp1 \
     && rm -rf /var/lib/apt/lists/*
 
-RUN --mount=type=bind,target=/source pip install --no-cache-dir /source
+RUN --mount=type=bind,target=/source pip install --no-cache-dir '/source[cluster]'
 
 RUN useradd --create-home catalink && install --directory --owner catalink /workspace
 USER catalink

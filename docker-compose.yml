@@ -1,8 +1,10 @@
-# catalink on MariaDB:
+# catalink on MariaDB, alone or with a Dask cluster:
 #
 #   docker compose run --rm app importer import imdb
+#   docker compose --profile cluster up --detach worker
+#   docker compose run --rm --env CATALINK_CLUSTER_SCHEDULER=tcp://scheduler:8786 app run imdb
 #
-# The database has no published port, and only the app can reach it.
+# No port is published: only the app can reach the database and the scheduler.
 
 name: catalink
 
@@ -37,12 +39,35 @@ services:
         required: false
     environment:
       CATALINK_DB: mysql+pymysql://catalink:${MARIADB_PASSWORD:-catalink}@db/catalink
-    networks: [default, store]
+    networks: [default, store, cluster]
     volumes:
       - workspace:/workspace
 
+  scheduler:
+    build: .
+    profiles: [cluster]
+    entrypoint: ["dask", "scheduler"]
+    command: ["--no-dashboard"]
+    restart: unless-stopped
+    networks: [cluster]
+
+  worker:
+    build: .
+    profiles: [cluster]
+    entrypoint: ["dask", "worker"]
+    command: ["tcp://scheduler:8786", "--nthreads=1", "--no-dashboard"]
+    restart: unless-stopped
+    depends_on: [scheduler]
+    deploy:
+      replicas: 2
+    networks: [cluster]
+    volumes:
+      - workspace:/workspace:ro
+
 networks:
   store:
+    internal: true
+  cluster:
     internal: true
 
 volumes:

@@ -10,9 +10,9 @@ import pyarrow as pa
 from records import lists
 from records.catalogs import Collection
 from records.identifiers import are_identifiers
+from runtime.cluster import distribute
 from runtime.errors import CatalinkError
 from runtime.files import open_dump
-from runtime.parallel import map_partitions
 
 Converted = TypeVar("Converted")
 
@@ -35,13 +35,13 @@ def head_of(path: Path) -> bytes:
 def convert_blocks(
     convert: Callable[[bytes, Counter[str]], Converted], blocks: Iterable[bytes], skipped: Counter[str]
 ) -> Iterator[Converted]:
-    """`convert` counts bad rows in the counter that it is given, which no other thread has."""
+    """`convert` counts bad rows in the counter that it is given, which is its own."""
 
     def counted(block: bytes) -> tuple[Converted, Counter[str]]:
         bad: Counter[str] = Counter()
         return convert(block, bad), bad
 
-    for converted, bad in map_partitions(counted, blocks):
+    for converted, bad in distribute(counted, blocks):
         skipped.update(bad)
         yield converted
 

@@ -12,40 +12,35 @@ from runtime.errors import CatalinkError
 from runtime.http import open_client
 from store.database import Store
 from store.models import Import
+from store.reading import is_imported
 
 
-def import_catalog(store: Store, catalog_name: str, dumps: Sequence[Path] = ()) -> list[Import]:
+def import_catalog(store: Store, catalog_name: str, dumps: Sequence[Path] = (), force: bool = False) -> list[Import]:
     """Import the dumps, or download the newest. Returns the new imports: none if nothing has changed."""
     catalog = get_catalog(catalog_name)
     with store.lock(f"import_{catalog.name}", f"importing {catalog.name}"):
         if dumps:
-            return load_dumps(store, catalog, [Dump(Path(path)) for path in dumps])
-        return _import_newest(store, catalog)
+            return load_dumps(store, catalog, [Dump(Path(path)) for path in dumps], force)
+        return _import_newest(store, catalog, force)
 
 
-def _import_newest(store: Store, catalog: Catalog) -> list[Import]:
+def _import_newest(store: Store, catalog: Catalog, force: bool) -> list[Import]:
     folder, stored = store.home / "dumps" / catalog.name, store.imports(catalog.name)
     with open_client() as client:
         offers = adapter_for(catalog).newest(client)
-        changed = [offer for offer in offers if not _is_imported(offer, stored)]
+        changed = [offer for offer in offers if force or not is_imported(store, offer.url, offer.version)]
         for offer in changed:
             _refuse_if_older(offer, stored)
         clear_old_dumps(offers, folder)
         dumps = [Dump(download(client, offer, folder), offer) for offer in changed]
     try:
-        return load_dumps(store, catalog, dumps)
+        return load_dumps(store, catalog, dumps, force)
     except CatalinkError:
         # With no checksum, only the import can show that a download is broken. It must not be used again.
         for dump in dumps:
             if dump.offer and not dump.offer.sha256:
                 dump.path.unlink(missing_ok=True)
         raise
-
-
-def _is_imported(offer: Offer, stored: list[Import]) -> bool:
-    """Whether every part that this download supplied is still the current one."""
-    from_it = [each for each in stored if (each.source, each.details.get("version")) == (offer.url, offer.version)]
-    return bool(from_it) and len(from_it) == from_it[0].details["parts"]
 
 
 def _refuse_if_older(offer: Offer, stored: list[Import]) -> None:

@@ -13,10 +13,12 @@ from importer.offers import Offer
 from records.catalogs import Catalog
 from runtime.errors import CatalinkError
 from runtime.files import compression_time, emptied, reading
+from runtime.fingerprints import fingerprint, of_code, of_stamps
 from runtime.progress import note
 from runtime.skipped import refuse_if_mostly_bad
 from store.database import Store
 from store.models import Import
+from store.reading import is_imported
 from store.writing import Replacement, replacing
 
 # Every later reader pays a fixed cost for each batch.
@@ -28,19 +30,30 @@ class Dump:
     path: Path
     offer: Offer | None = None  # if it was downloaded
 
+    @property
+    def source(self) -> str:
+        return self.offer.url if self.offer else str(self.path.absolute())
 
-def load_dumps(store: Store, catalog: Catalog, dumps: Sequence[Dump]) -> list[Import]:
-    """The caller holds the catalog's lock."""
+    def version(self) -> str:
+        if self.offer:
+            return self.offer.version
+        with reading(self.path):
+            return fingerprint(of_stamps(self.path), of_code("importer", "records"))
+
+
+def load_dumps(store: Store, catalog: Catalog, dumps: Sequence[Dump], force: bool = False) -> list[Import]:
+    """A dump that is imported already is passed over, unless forced. The caller holds the catalog's lock."""
     adapter, scratch = adapter_for(catalog), store.home / "scratch" / catalog.name
     _check_dumps(adapter, [dump.path for dump in dumps])
+    dumps = [dump for dump in dumps if force or not is_imported(store, dump.source, dump.version())]
     earlier_rows = {each.part: each.rows for each in store.imports(catalog.name)}
     with emptied(scratch), replacing(store) as replacement:
         for dump in dumps:
+            facts = {"kind": dump.offer and dump.offer.kind, "version": dump.version()}
             with _naming(dump.path):
                 imports = [_write(replacement, dump, supply) for supply in adapter.read(dump.path, scratch)]
-            if dump.offer:
-                for new in imports:
-                    new.details = {"kind": dump.offer.kind, "version": dump.offer.version, "parts": len(imports)}
+            for new in imports:
+                new.details = facts | {"parts": len(imports)}
     for new in replacement.imports:
         if new.rows < earlier_rows.get(new.part, 0) / 2:
             note(f"{new.catalog} {new.part} had {earlier_rows[new.part]:,} rows and now has {new.rows:,}.")
@@ -63,7 +76,7 @@ def _write(replacement: Replacement, dump: Dump, supply: Supply) -> Import:
     new = replacement.write(
         supply.part,
         _gathered(supply.batches),
-        source=dump.offer.url if dump.offer else str(dump.path.absolute()),
+        source=dump.source,
         source_date=(dump.offer and dump.offer.date) or supply.date or _file_date(dump.path),
         skipped=supply.skipped,
     )

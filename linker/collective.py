@@ -27,13 +27,18 @@ def in_linking_order(entities: Iterable[Entity]) -> list[Entity]:
 
 def with_found_relations(store: Store, entity: Entity, items: pa.Table) -> pa.Table:
     """The items, whose `related` also holds the records that earlier entities' confident links lead to."""
-    for earlier in get_catalog(entity.catalog).entities.values():
-        if _turn(earlier) < _turn(entity) and (links := _confident_links(store, earlier)):
-            named_by_ours = _ties(items, ["ours", "qid"])
-            naming_ours = _ties(read_part(store, items_of(earlier)), ["qid", "ours"]).select(["ours", "qid"])
-            found = pa.concat_tables([named_by_ours, naming_ours]).join(links, "qid", join_type="inner")
-            items = _add_related(items, found.sort_by("tid"))
+    for earlier, links in earlier_links(store, entity).items():
+        named_by_ours = _ties(items, ["ours", "qid"])
+        naming_ours = _ties(read_part(store, items_of(earlier)), ["qid", "ours"]).select(["ours", "qid"])
+        found = pa.concat_tables([named_by_ours, naming_ours]).join(links, "qid", join_type="inner")
+        items = _add_related(items, found.sort_by("tid"))
     return items
+
+
+def earlier_links(store: Store, entity: Entity) -> dict[Entity, pa.Table]:
+    """The confident links that feed the entity."""
+    earlier = [each for each in get_catalog(entity.catalog).entities.values() if _turn(each) < _turn(entity)]
+    return {each: links for each in earlier if (links := _confident_links(store, each))}
 
 
 def _turn(entity: Entity) -> int:

@@ -9,13 +9,11 @@ from linker.blocking.candidates import Candidates
 from linker.evidence import agrees_beyond_name, contradiction
 from linker.job import Backlinks
 from linker.model import Model
-from linker.options import Options
+from linker.options import CONFIDENT, NO_MATCH, UNCERTAIN, Options
 from linker.pairs import Pairs
 from linker.promise import Promise, Share, corrected, estimate_share, make_promise, promise_at
 from linker.shortlist import shortlist
 from records.lists import Array
-
-CONFIDENT, UNCERTAIN, NO_MATCH = "confident", "uncertain", "no_match"
 
 # Pair scores that the rules impose, beyond any that a classifier gives.
 _RULED_IN, _RULED_OUT = 40.0, -40.0

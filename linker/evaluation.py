@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 
 from linker.blocking.candidates import Candidates
 from linker.classifiers.folds import Folded, log_odds_of
-from linker.decision import CONFIDENT, decide
+from linker.decision import decide
 from linker.examples import Examples
 from linker.job import Backlinks
 from linker.model import Model, model_from_scores, training_fold_count
-from linker.options import Options
+from linker.options import CONFIDENT, Options
 from records.lists import Array
 from runtime.errors import CatalinkError
 from runtime.parallel import map_partitions

@@ -7,12 +7,16 @@ from records.lists import Array
 
 # Sources often differ by a year, on a birth as on a release.
 _YEARS_OF_SLACK = 1
+_GAPS = ["born_gap", "died_gap"]
+_SHARED = ["trades_shared", "same_place", "url_exact", "identifiers_shared", "related_shared"]
+
+# All that deciding reads of a pair once it is scored.
+DECISIVE_FEATURES = [*_GAPS, *_SHARED, "born_after_death", "same_gender", "same_kind", "name_exact"]
 
 
 def agrees_beyond_name(features: pd.DataFrame) -> Array:
     """A date, a trade, a place, a URL or identifier, or a related record. Gender and kind say too little."""
-    dates = features[["born_gap", "died_gap"]] <= _YEARS_OF_SLACK
-    shared = features[["trades_shared", "same_place", "url_exact", "identifiers_shared", "related_shared"]] > 0
+    dates, shared = features[_GAPS] <= _YEARS_OF_SLACK, features[_SHARED] > 0
     return (dates.any(axis=1) | shared.any(axis=1)).to_numpy()
 
 

@@ -7,9 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linker.blocking.candidates import CANDIDATES, Candidates
+from linker.blocking.candidates import Candidates
 from linker.collective import with_found_relations
+from linker.features.titles import usual_words
 from linker.foreign.sound_model import SoundModel
+from linker.options import CANDIDATES
 from linker.target import Target
 from records import lists
 from records.catalogs import Entity, all_entities, get_catalog
@@ -22,6 +24,8 @@ from store.known_links import known_links
 from store.parts import items_of, records_of
 from store.reading import read_part
 from wikidata.items import ensure_items
+
+_ITEMS_FOR_WORDS = 20_000
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class Job:
         # In the order of their hashes, any first few items are a fair sample, whatever order the file had.
         self.items = items.take(np.argsort(hash_texts(items["id"])))
         self.sounds = SoundModel(self.items)
+        self.usual_words = usual_words(self.items["names"][: _ITEMS_FOR_WORDS if entity.kind == "work" else 0])
         known = known_links(store, entity)
         tables = known.right, known.wrong, known.taken
         rows = self.target.locate(lists.whole(pa.concat_tables(tables)["tid"]))

@@ -2,18 +2,21 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from runtime.files import written_whole
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # Every value is an identifier, a number or one of our own phrases, so none needs quotes or can be a formula.
 _PLAIN = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
 
 
-def links_table(qids: pa.Array, tids: pa.Array, rows: pd.DataFrame) -> pa.Table:
+def links_table(qids: pa.Array, tids: pa.Array, rows: "pd.DataFrame") -> pa.Table:
     """The best links first. `item` and `pair` in `rows` are positions in `qids` and `tids`."""
     links = pa.table(
         {

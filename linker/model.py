@@ -1,23 +1,23 @@
 """Two models in turn: one scores pairs, and the other says whether an item's best candidate is right."""
 
-import inspect
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
-from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
+from linker.classifiers.folds import fit_copy
 from linker.evidence import agrees_beyond_name, contradiction
 from linker.examples import Examples
 from linker.promise import Trials
 from linker.shortlist import Shortlist, shortlist
 from records.lists import Array
+from runtime.cluster import distribute
 from runtime.errors import CatalinkError
 from runtime.parallel import map_partitions
-from runtime.progress import step
+from runtime.progress import tracked
 
 _FOLDS, _FOLDS_WHEN_LARGE, _LARGE = 5, 3, 5000
 _PAIRS_AT_ONCE = 100_000
@@ -53,27 +53,20 @@ def model_from_scores(examples: Examples, pair_classifier: Any, log_odds: Array)
 
 
 def fit_model(examples: Examples, classifier: Any) -> Model:
-    fold_count = training_fold_count(examples)
-    folds = examples.folds(fold_count)
-    pair_folds, log_odds = folds[examples.pairs.candidates.item], np.zeros(len(examples.label))
+    fold_count, item = training_fold_count(examples), examples.pairs.candidates.item
+    features, labels = examples.pairs.features, examples.label.astype(np.int8)
+    groups, folds = examples.group[item], examples.folds(fold_count)[item]
 
-    def without(fold: int) -> Any:
-        fitted = fit_pairs(classifier, examples, pair_folds != fold)
-        log_odds[pair_folds == fold] = _log_odds(fitted, examples.pairs.features[pair_folds == fold])
-        advance(1)
-        return fitted
+    def without(fold: int) -> tuple[Any, Array]:
+        fitted = fit_copy(classifier, features[folds != fold], labels[folds != fold], groups[folds != fold])
+        return fitted, _log_odds(fitted, features[folds == fold])
 
-    with step("Training", fold_count + 1) as advance:
-        # No pair is in fold -1, so that fit has them all.
-        pair_classifier, *_ = map_partitions(without, range(-1, fold_count))
+    # No pair is in fold -1, so that fit has them all.
+    (pair_classifier, _), *fits = tracked("Training", distribute(without, range(-1, fold_count)), fold_count + 1)
+    log_odds = np.zeros(len(labels))
+    for fold, (_, held_out) in enumerate(fits):
+        log_odds[folds == fold] = held_out
     return model_from_scores(examples, pair_classifier, log_odds)
-
-
-def fit_pairs(classifier: Any, examples: Examples, wanted: Array) -> Any:
-    """A fitted copy. One that takes `groups` is told which pairs belong to the same item."""
-    fresh, groups = clone(classifier), examples.group[examples.pairs.candidates.item[wanted]]
-    extras = {"groups": groups} if "groups" in inspect.signature(fresh.fit).parameters else {}
-    return fresh.fit(examples.pairs.features[wanted], examples.label[wanted].astype(np.int8), **extras)
 
 
 def _fit_items(examples: Examples, log_odds: Array, folds: Array) -> tuple[LogisticRegression, Trials]:

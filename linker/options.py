@@ -1,8 +1,11 @@
-"""What the user can choose about decisions."""
+"""What the user can choose about decisions, and the words for them. Cheap to import."""
 
 from dataclasses import dataclass
 
 from runtime.errors import CatalinkError
+
+CANDIDATES = 10  # records compared with each item, besides its namesakes
+CONFIDENT, UNCERTAIN, NO_MATCH = "confident", "uncertain", "no_match"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """From items to compared pairs: clean, block, fetch the candidates, compare. Training and linking share this."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -8,15 +10,20 @@ import pyarrow as pa
 
 from linker.blocking.candidates import Candidates, best_candidates, find_candidates
 from linker.features.compare import compare, make_comparer
+from linker.foreign.sound_model import SoundModel
 from linker.job import Job
-from linker.profiles import lacks_latin_name
+from linker.profiles import MOST_NAMES, lacks_latin_name
+from linker.target import Target
 from records import lists
 from records.lists import Array
-from runtime.parallel import map_partitions
-from runtime.progress import note, tracked
+from runtime.cluster import distribute
+from runtime.progress import note, step
 
-_ITEMS_PER_BATCH = 4000
+_NAMES_PER_BATCH, _BATCHES_PER_SCAN = 12_000, 32
+_LEAST_NAMES = 3  # An item with fewer names costs about as much.
 _BITS_FOR_A_YEAR = 5
+
+_Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -41,36 +48,85 @@ class Search:
     count: int
 
 
-def find_pairs(items: pa.Table, job: Job, search: Search) -> Pairs:
-    target, comparer = job.target, make_comparer(job.target.rarity, job.sounds)
-    families = target.record_families(items)
-    starts = range(0, max(len(items), 1), _ITEMS_PER_BATCH)
-
-    def block(start: int) -> tuple[int, pa.Table, Candidates]:
-        profiles, own = target.cleaner.profile(items.slice(start, _ITEMS_PER_BATCH)), _within(search.own, start)
-        found = find_candidates(profiles, target.index, families, job.sounds, search.closed, own, search.count)
-        return start, profiles, Candidates.from_codes(np.union1d(found.codes(), _within(search.added, start).codes()))
-
-    def measure(batch: tuple[int, pa.Table, Candidates]) -> tuple[Pairs, Array]:
-        start, profiles, found = batch
-        distinct, position = np.unique(found.row, return_inverse=True)
-        theirs = target.cleaner.profile(records.take(rows.searchsorted(distinct)))
-        features = compare(comparer, profiles, theirs, found.item, position)
-        pairs = Pairs(Candidates(found.item + start, found.row), lists.whole(theirs["id"]).take(position), features)
-        foreign = lacks_latin_name(profiles["scripts"])[found.item]
-        return _narrowed(pairs, foreign, search), distinct[lists.to_numpy(theirs["impossible_date"])]
-
-    blocked = list(tracked("Finding candidates", map_partitions(block, starts), len(starts)))
-    rows = np.unique(np.concatenate([found.row for _, _, found in blocked]))
-    records = target.take(rows)
-    batches, bad_rows = zip(*tracked("Comparing", map_partitions(measure, blocked), len(starts)), strict=True)
-    bad_items = [profiles["id"].filter(profiles["impossible_date"]).to_pylist() for _, profiles, _ in blocked]
-    _report_impossible_dates(len(set().union(*bad_items)), len(np.unique(np.concatenate(bad_rows))))
+def find_pairs(items: pa.Table, job: Job, search: Search, finish: Callable[[Pairs], Pairs] | None = None) -> Pairs:
+    """`finish` is applied to each partition's pairs where they are made, so that not all of them have to be held."""
+    finder = _Finder(job.target, job.sounds, job.usual_words, job.target.record_families(items), search, finish)
+    batches: list[Pairs] = []
+    bad_items, bad_rows = set(), set()
+    spans = _spans(items)
+    with step("Finding and comparing candidates", 2 * len(spans)) as advance:
+        for first in range(0, len(spans), _BATCHES_PER_SCAN):
+            blocked = []
+            # A slice would take the whole table along to a worker.
+            parts = ((span, items.take(np.arange(*span))) for span in spans[first : first + _BATCHES_PER_SCAN])
+            for batch in distribute(finder.block, parts, job.target.index.path):
+                blocked.append(batch)
+                bad_items.update(batch.profiles["id"].filter(batch.profiles["impossible_date"]).to_pylist())
+                advance(1)
+            for pairs, impossible in distribute(finder.measure, _with_records(blocked, job.target)):
+                batches.append(pairs)
+                bad_rows.update(impossible.tolist())
+                advance(1)
+    _report_impossible_dates(len(bad_items), len(bad_rows))
     return Pairs(
         Candidates.from_codes(np.concatenate([batch.candidates.codes() for batch in batches])),
         pa.concat_arrays([batch.tid for batch in batches]),
         pd.concat([batch.features for batch in batches], ignore_index=True),
     )
+
+
+@dataclass(frozen=True)
+class _Blocked:
+    start: int  # the position of the batch's first item
+    profiles: pa.Table
+    found: Candidates
+
+
+@dataclass(frozen=True)
+class _Finder:
+    """All that a partition needs. It goes to a cluster's workers, so it has no way into the store."""
+
+    target: Target
+    sounds: SoundModel
+    usual_words: Array
+    families: list[str]
+    search: Search
+    finish: Callable[[Pairs], Pairs] | None
+
+    def block(self, batch: tuple[_Span, pa.Table]) -> _Blocked:
+        (span, items), search, index = batch, self.search, self.target.index
+        profiles, own = self.target.cleaner.profile(items), _within(search.own, span)
+        found = find_candidates(profiles, index, self.families, self.sounds, search.closed, own, search.count)
+        codes = np.union1d(found.codes(), _within(search.added, span).codes())
+        return _Blocked(span[0], profiles, Candidates.from_codes(codes))
+
+    def measure(self, batch: tuple[_Blocked, pa.Table]) -> tuple[Pairs, Array]:
+        """The pairs, and the rows of the candidates that have an impossible date."""
+        blocked, theirs = batch[0], self.target.cleaner.profile(batch[1])
+        found, comparer = blocked.found, make_comparer(self.target.rarity, self.sounds, self.usual_words)
+        distinct, position = np.unique(found.row, return_inverse=True)
+        features = compare(comparer, blocked.profiles, theirs, found.item, position)
+        tids = lists.whole(theirs["id"]).take(position)
+        pairs = Pairs(Candidates(found.item + blocked.start, found.row), tids, features)
+        pairs = _narrowed(pairs, lacks_latin_name(blocked.profiles["scripts"])[found.item], self.search)
+        return self.finish(pairs) if self.finish else pairs, distinct[lists.to_numpy(theirs["impossible_date"])]
+
+
+def _spans(items: pa.Table) -> list[_Span]:
+    """Batches of about equal work, and at least one."""
+    names = lists.offsets_of(lists.lengths(items["names"]).clip(_LEAST_NAMES, MOST_NAMES))[:-1]
+    return list(pairwise([0, *np.flatnonzero(np.diff(names // _NAMES_PER_BATCH)) + 1, len(items)]))
+
+
+def _with_records(blocked: list[_Blocked], target: Target) -> Iterator[tuple[_Blocked, pa.Table]]:
+    """Each batch with its candidates' records, all fetched in one scan of the catalog."""
+    wanted = np.zeros(target.rows, bool)
+    for batch in blocked:
+        wanted[batch.found.row] = True
+    rows = np.flatnonzero(wanted)
+    records = target.take(rows)
+    for batch in blocked:
+        yield batch, records.take(rows.searchsorted(np.unique(batch.found.row)))
 
 
 def _narrowed(pairs: Pairs, foreign: Array, search: Search) -> Pairs:
@@ -85,9 +141,9 @@ def _narrowed(pairs: Pairs, foreign: Array, search: Search) -> Pairs:
     return pairs.where(~foreign | np.isin(found.codes(), np.append(best.codes(), search.added.codes())))
 
 
-def _within(pairs: Candidates, start: int) -> Candidates:
-    inside = pairs.where((pairs.item >= start) & (pairs.item < start + _ITEMS_PER_BATCH))
-    return Candidates(inside.item - start, inside.row)
+def _within(pairs: Candidates, span: _Span) -> Candidates:
+    inside = pairs.where((pairs.item >= span[0]) & (pairs.item < span[1]))
+    return Candidates(inside.item - span[0], inside.row)
 
 
 def _report_impossible_dates(items: int, records: int) -> None:

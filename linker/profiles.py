@@ -1,7 +1,6 @@
 """Profiles: records cleaned for blocking and comparing, the same way for items and for a catalog's records."""
 
 from collections import defaultdict
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +12,7 @@ from records.catalogs import Entity
 from records.hashing import hash_texts
 from records.lifetimes import lifetimes
 from records.lists import Array
-from records.names import as_written, fold, split_words, without_qualifier
+from records.names import as_written, fold, split_words, title_parts, without_qualifier
 from records.readings import readings
 from records.scripts import HAN, HANGUL, SCRIPTS, script_counts, scripts_of
 from records.trades import described_trades, stated_trades
@@ -34,7 +33,7 @@ class Cleaner:
         self._parents: dict[str, list[str]] = defaultdict(list)
         for child, parent in zip(subclasses["child"].to_pylist(), subclasses["parent"].to_pylist(), strict=True):
             self._parents[child].append(parent)
-        self._ancestors = cache(self._find_ancestors)
+        self._known_ancestors: dict[str, list[str]] = {}
 
     def profile(self, records: pa.Table) -> pa.Table:
         records = schema.complete(records).combine_chunks()
@@ -43,9 +42,11 @@ class Cleaner:
         # A title's qualifier, as in "Heat (1995 film)", says what a description says.
         described = lists.concatenate(descriptions, lists.map_values(_qualifier, titles))
         life = lifetimes(records["born"], records["died"], described, are_works=self.entity.kind == "work")
+        names = _names(lists.concatenate(records["names"], titles), records["names"])
         columns = {
             "id": records["id"],
-            **_names(lists.concatenate(records["names"], titles), records["names"]),
+            **names,
+            **self._titles(records, names["names"]),
             "born": life.born,
             "died": life.died,
             "impossible_date": life.impossible,
@@ -72,6 +73,13 @@ class Cleaner:
         found = lists.concatenate(stated, lists.replace_values(records["urls"], meant))
         others = lists.keep(found, pc.invert(pc.starts_with(found.flatten(), own)))
         return lists.keep(records["urls"], pc.invert(gives_away)), others
+
+    def _titles(self, records: pa.Table, folded: pa.Array) -> dict[str, pa.Array]:
+        stated = lists.whole(records["names"])
+        if self.entity.kind != "work":
+            stated = folded = lists.whole(_blank(records)["names"])
+        heads, tails = (lists.replace_values(stated, _folded(part)) for part in title_parts(stated.flatten()))
+        return {"titles": folded, "title_heads": sets.of_texts(heads), "title_tails": sets.of_texts(tails)}
 
     def _references(self, records: pa.Table) -> dict[str, pa.Array]:
         wanted = records if self._fields & {"urls", "identifiers"} else _blank(records)
@@ -105,13 +113,15 @@ class Cleaner:
             return occupations
         return lists.expand(occupations, lists.on_distinct(ancestors, lists.whole(occupations).flatten()))
 
-    def _find_ancestors(self, qid: str) -> list[str]:
-        found, waiting = {qid}, [qid]
-        while waiting:
-            new = set(self._parents.get(waiting.pop(), ())) - found
-            found |= new
-            waiting += new
-        return sorted(found)
+    def _ancestors(self, qid: str) -> list[str]:
+        if qid not in self._known_ancestors:
+            found, waiting = {qid}, [qid]
+            while waiting:
+                new = set(self._parents.get(waiting.pop(), ())) - found
+                found |= new
+                waiting += new
+            self._known_ancestors[qid] = sorted(found)
+        return self._known_ancestors[qid]
 
     def _comparable(self, records: pa.Table, *fields: str) -> pa.Array:
         source = records if self._fields.intersection(fields) else _blank(records)

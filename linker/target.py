@@ -12,7 +12,7 @@ from records import lists, schema, urls
 from records.catalogs import Entity
 from records.hashing import hash_texts
 from records.lists import Array
-from runtime.parallel import map_partitions
+from runtime.parallel import map_partitions, read_ahead
 from store.collections import imports_of, open_collection
 from store.database import Store
 from store.parts import SUBCLASSES
@@ -65,7 +65,7 @@ class Target:
     def take(self, rows: Array, fields: list[str] | None = None) -> pa.Table:
         """The records at sorted rows."""
         pieces, first = [], 0
-        for batch in self._records.batches(fields):
+        for batch in read_ahead(self._records.batches(fields)):
             start, end = rows.searchsorted([first, first + len(batch)])
             pieces.append(batch.take(rows[start:end] - first))
             first += len(batch)

@@ -1,21 +1,24 @@
 """What the `linker` commands do, as functions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from linker.blocking.candidates import CANDIDATES, Candidates
+from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice, choose_one
 from linker.classifiers.registry import DEFAULT, canonical_name
 from linker.decision import decide
 from linker.evaluation import Evaluation, in_folds, require_folds
+from linker.evidence import DECISIVE_FEATURES
 from linker.examples import gather_examples
 from linker.explanation.shares import typical_pairs
 from linker.job import Backlinks, Job
 from linker.links_file import links_table
-from linker.options import Options
+from linker.model import Model
+from linker.options import CANDIDATES, Options
 from linker.pairs import Pairs, Search, find_pairs
 from linker.stored_model import StoredModel, library_versions, load_model, save_model
 from linker.study.comparison import Comparison, Result
@@ -32,6 +35,7 @@ from store.parts import links_of
 from store.writing import replacing
 
 _DEFAULTS = Options()
+_LOG_ODDS = "log_odds"
 
 
 @dataclass(frozen=True)
@@ -80,12 +84,10 @@ def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Optio
         stored = _train(store, job, stored.choice(name), None)[0]
     qids = lists.whole(job.unlinked["id"])
     backlinks = job.backlinks_among(qids)
-    pairs = candidates_of(job, job.unlinked, backlinks)
-    with step("Scoring"):
-        log_odds = stored.model.pair_log_odds(pairs.features)
+    pairs = candidates_of(job, job.unlinked, backlinks, partial(_scored, stored.model))
+    with step("Deciding"):
+        log_odds = pairs.features[_LOG_ODDS].to_numpy()
         decisions = decide(stored.model, pairs, log_odds, np.arange(len(qids)), backlinks, options)
-    if decisions.promise.obstacle and len(qids):
-        note(f"No link is confident: {decisions.promise.obstacle}.")
     details = {
         "imports": [each.token for each in job.target.imports],
         "items": job.items_import.token,
@@ -96,19 +98,27 @@ def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Optio
         "fixed_threshold": options.threshold is not None,
         "estimated_precision": decisions.promise.precision,
         "share_with_record": decisions.share.likely,
+        "obstacle": decisions.promise.obstacle,
     }
     with replacing(store) as replacement:
         links, dump_date = links_table(qids, pairs.tid, decisions.rows), job.target.imports[0].source_date
         return replacement.write(links_of(entity), [links], source=name, source_date=dump_date, details=details)
 
 
-def candidates_of(job: Job, items: pa.Table, backlinks: Backlinks) -> Pairs:
+def candidates_of(
+    job: Job, items: pa.Table, backlinks: Backlinks, finish: Callable[[Pairs], Pairs] | None = None
+) -> Pairs:
     """The pairs that `link` weighs: no taken record, no rejected link, and the catalog's own links for sure."""
     stated = backlinks.to_items.where(~job.closed[backlinks.to_items.row])
     nothing = Candidates(stated.item[:0], stated.row[:0])
-    pairs = find_pairs(items, job, Search(job.closed, nothing, stated, job.candidates))
+    pairs = find_pairs(items, job, Search(job.closed, nothing, stated, job.candidates), finish)
     rejected = np.isin(pairs.candidates.codes(), job.wrong.among(lists.whole(items["id"])).codes())
     return pairs.where(~rejected) if rejected.any() else pairs
+
+
+def _scored(model: Model, pairs: Pairs) -> Pairs:
+    log_odds = model.pair_log_odds(pairs.features)
+    return replace(pairs, features=pairs.features[DECISIVE_FEATURES].assign(**{_LOG_ODDS: log_odds}))
 
 
 def _as_choice(classifier: str | Choice) -> Choice:

@@ -19,6 +19,7 @@ LONGEST_NAME = 300  # characters; the rest is not compared
 
 _INVISIBLE = r"[\p{Cf}\p{Cc}\p{Z}\x{FE00}-\x{FE0F}]"
 _QUALIFIER = r"(\S)\s+[(（][^()（）]*[)）]\s*$"
+_TITLE_PARTS = r"^(?P<head>.+?)(?::|['’]s:?| [-–—]|,? or,|\.\.\.) (?P<tail>.+)"
 _SEPARATORS = regex.compile(r"[^\w\p{S}'’ʼ`´&\p{Cf}\p{M}׳״]")
 # anyascii spells these as nothing or as a letter that they only look like. A small kana, marked with \0, takes
 # the place of the vowel before it: シャ is "sha", not "shiya".
@@ -123,6 +124,12 @@ def without_qualifier(names: pa.Array) -> pa.Array:
     names = lists.whole(names)
     qualified = pc.or_(pc.ends_with(names, ")"), pc.ends_with(names, "）"))
     return lists.apply_where(lambda few: pc.replace_substring_regex(few, _QUALIFIER, r"\1"), names, qualified)
+
+
+def title_parts(titles: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """What stands before and after the first break of "X-Men: Dark Phoenix" or "Disney's The Kid"; else nulls."""
+    parts = pc.extract_regex(titles, _TITLE_PARTS)
+    return pc.struct_field(parts, "head"), pc.struct_field(parts, "tail")
 
 
 def as_written(names: pa.Array) -> pa.Array:

@@ -21,15 +21,21 @@ def worker_count() -> int:
 
 def map_partitions(function: Callable[[Partition], Result], partitions: Iterable[Partition]) -> Iterator[Result]:
     """Results in the order of the partitions, with few of them in memory at once."""
-    workers = worker_count()
-    running: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
-        for partition in partitions:
-            running.append(pool.submit(function, partition))
-            if len(running) > workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+    with ThreadPoolExecutor(worker_count()) as pool:
+        yield from in_order(lambda partition: pool.submit(function, partition).result, partitions, worker_count())
+
+
+def in_order(
+    start: Callable[[Partition], Callable[[], Result]], partitions: Iterable[Partition], ahead: int
+) -> Iterator[Result]:
+    """`start` sets a partition going, and returns what waits for its result."""
+    running: deque[Callable[[], Result]] = deque()
+    for partition in partitions:
+        running.append(start(partition))
+        if len(running) > ahead:
+            yield running.popleft()()
+    while running:
+        yield running.popleft()()
 
 
 def read_ahead(values: Iterable[Result]) -> Iterator[Result]:

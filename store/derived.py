@@ -4,17 +4,16 @@ A file lives in a folder named after the tokens of the imports that it came from
 """
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
 from runtime.files import written_whole
 from store.database import Store
 from store.models import Import
-
-_WRITE_OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
 def folder_for(store: Store, imports: Sequence[Import]) -> Path:
@@ -35,7 +34,7 @@ def sweep(store: Store, table_name: str) -> None:
 
 @contextmanager
 def batch_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.Table], None]]:
-    with written_whole(path) as partial, pa.ipc.new_file(partial, schema, options=_WRITE_OPTIONS) as writer:
+    with written_whole(path) as partial, pa.ipc.new_file(partial, schema) as writer:
         yield lambda batch: writer.write_table(batch.combine_chunks())
 
 
@@ -43,18 +42,23 @@ class Columns:
     """A table on disk, read a batch at a time. It stays readable if an import replaces it meanwhile."""
 
     def __init__(self, path: Path) -> None:
-        self.folder = path.parent
+        self.path, self.folder = path, path.parent
         self._file = pa.OSFile(str(path))
-        self.schema = pa.ipc.open_file(self._file).schema
+        reader = pa.ipc.open_file(self._file)
+        self.schema, self.batch_count = reader.schema, reader.num_record_batches
 
-    def batches(self, columns: Iterable[str] | None = None) -> Iterator[pa.Table]:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Columns, (self.path,)
+
+    def batch(self, number: int, columns: Sequence[str] | None = None) -> pa.Table:
         """Of the columns asked for, those that the table has; the first column always comes too."""
         wanted = set(self.schema.names if columns is None else columns)
-        numbers = [number for number, name in enumerate(self.schema.names) if name in wanted or not number]
-        options = pa.ipc.IpcReadOptions(included_fields=numbers, use_threads=False)
-        reader = pa.ipc.open_file(self._file, options=options)
-        for number in range(reader.num_record_batches):
-            yield pa.Table.from_batches([reader.get_batch(number)])
+        fields = [position for position, name in enumerate(self.schema.names) if name in wanted or not position]
+        options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+        return pa.Table.from_batches([pa.ipc.open_file(self._file, options=options).get_batch(number)])
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        return (self.batch(number, columns) for number in range(self.batch_count))
 
     def read(self) -> pa.Table:
         return pa.concat_tables([self.schema.empty_table(), *self.batches()])

@@ -25,6 +25,18 @@ def part_of(stored: Import) -> Part:
     return Part(stored.catalog, stored.part, ROW_MODELS[stored.row_model])
 
 
+def is_imported(store: Store, source: str, version: str) -> bool:
+    """Whether every part that this version of the source supplied is still the current one, and can be read."""
+    from_it = [each for each in store.imports() if (each.source, each.details.get("version")) == (source, version)]
+    try:
+        for each in from_it:
+            with store.backend.connect(part_of(each), each.token):
+                pass
+    except OSError:
+        return False
+    return bool(from_it) and len(from_it) == from_it[0].details["parts"]
+
+
 def open_columns(store: Store, stored: Import) -> Columns:
     """The import's columnar copy, rebuilt from SQL if the workspace lacks it."""
     path = derived.folder_for(store, [stored]) / COPY

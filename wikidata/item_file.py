@@ -14,14 +14,16 @@ from records import lists, schema
 from records.catalogs import Collection, Entity
 from records.dates import DAY
 from records.identifiers import are_identifiers
+from runtime.cluster import distribute
 from runtime.errors import CatalinkError
 from runtime.files import line_blocks, open_dump
-from runtime.parallel import map_partitions
+from runtime.fingerprints import fingerprint, of_code, of_stamps
 from runtime.progress import note
 from runtime.skipped import describe_skipped, refuse_if_mostly_bad
 from store.database import Store
 from store.models import Import
 from store.parts import items_of
+from store.reading import is_imported
 from store.writing import replacing
 from wikidata.genders import genders_from_labels
 from wikidata.item_lines import DATE_KEYS, TEXT_KEYS, read_lines
@@ -48,7 +50,11 @@ class _Tally:
 
 
 def import_item_file(store: Store, entity: Entity, path: Path) -> Import:
-    """Replace the entity's items with all those of the file."""
+    """Replace the entity's items with all those of the file, unless they came from this very file."""
+    stored = store.current(items_of(entity))
+    version = fingerprint(str(entity), of_stamps(path), of_code("wikidata", "records"))
+    if stored and path.is_file() and is_imported(store, str(path), version):
+        return stored
     with replacing(store) as replacement:
         replacement.claim(items_of(entity))
         records, tally = _read(path, entity)
@@ -57,14 +63,15 @@ def import_item_file(store: Store, entity: Entity, path: Path) -> Import:
             note(f"{path.name}: ignored {count:,}: {reason}")
         records = _merge_repeats(records, path)
         batches = (records.slice(start, _ROWS_PER_BATCH) for start in range(0, len(records), _ROWS_PER_BATCH))
-        return replacement.write(items_of(entity), batches, source=str(path), skipped=tally.skipped)
+        details = {"version": version, "parts": 1}
+        return replacement.write(items_of(entity), batches, source=str(path), skipped=tally.skipped, details=details)
 
 
 def _read(path: Path, entity: Entity) -> tuple[pa.Table, _Tally]:
     tables, total = [schema.RECORD.empty_table()], _Tally()
     with open_dump(path) as stream:
         blocks = _whole_lines(line_blocks(stream, path, _BLOCK_SIZE, _LONGEST_LINE), path)
-        for records, tally in map_partitions(lambda block: _read_block(block, entity), blocks):
+        for records, tally in distribute(lambda block: _read_block(block, entity), blocks):
             tables.append(records)
             total.add(tally)
     records = pa.concat_tables(tables)

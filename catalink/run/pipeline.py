@@ -19,10 +19,12 @@ from ingester.plan import HeldBack, Plan
 from ingester.quickstatements import export_quickstatements
 from ingester.showing import counted, summary_of
 from ingester.uploading import edit_limit, upload
-from linker import tasks
+from linker.classifiers.choice import Choice
+from linker.classifiers.registry import DEFAULT
 from linker.collective import in_linking_order
 from linker.links_file import write_links
-from linker.options import Options
+from linker.options import CANDIDATES, Options
+from linker.reuse import Reusing
 from records.catalogs import Catalog, Entity
 from runtime.errors import CatalinkError
 from store.database import Store
@@ -120,14 +122,12 @@ class _Run:
 
     def _link(self, entity: Entity) -> float | None:
         """Returns the measured precision of confident links."""
-        store, options = self._store, self._options
-        self._step(entity, "train", lambda: f"{tasks.train(store, entity).items:,} linked items")
-        precision = self._journal.once(
-            f"{entity} evaluate", lambda: tasks.evaluate(store, entity, options=options).confident_precision
-        )
+        steps, options = Reusing(self._store, entity), self._options
+        self._step(entity, "train", lambda: f"{steps.train(Choice(DEFAULT), CANDIDATES)['items']:,} linked items")
+        precision = self._journal.once(f"{entity} evaluate", lambda: steps.confident_precision(options))
         measured = "no link was confident" if precision is None else f"confident links: precision {precision:.4f}"
         self._summary.lines.append((str(entity), "evaluate", measured))
-        self._step(entity, "link", lambda: f"{tasks.link(store, entity, options=options).rows:,} candidates")
+        self._step(entity, "link", lambda: f"{steps.link(DEFAULT, options).rows:,} candidates")
         return precision
 
     def _deliver(self, entity: Entity, precision: float | None) -> None:

@@ -14,7 +14,8 @@ import click
     type=click.Path(path_type=Path),
     help="A dump on disk, compressed or not, instead of a download. Repeat it for several.",
 )
-def command(catalog: str, dumps: tuple[Path, ...]) -> None:
+@click.option("--force", is_flag=True, help="Import also a dump that has not changed since its last import.")
+def command(catalog: str, dumps: tuple[Path, ...], force: bool) -> None:
     """Import a catalog: imdb, discogs or musicbrainz.
 
     Downloads the newest dumps unless given some. Only the parts that the dumps supply are replaced,
@@ -29,7 +30,7 @@ def command(catalog: str, dumps: tuple[Path, ...]) -> None:
     from importer.status import summary_of
     from store.database import open_store
 
-    imports = import_catalog(open_store(), catalog, dumps)
+    imports = import_catalog(open_store(), catalog, dumps, force)
     for stored in imports:
         click.echo(summary_of(stored))
     if not imports:

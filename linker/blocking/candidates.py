@@ -16,7 +16,6 @@ from records.lifetimes import first_years
 from records.lists import Array
 from records.names import Tokens
 
-CANDIDATES = 10
 MOST_NAMESAKES = 50
 
 # A larger block is no key. A block of `letters` is cut to this size instead, since it holds the namesakes.
@@ -65,10 +64,9 @@ def find_candidates(
     foreign = lacks_latin_name(items["scripts"])
     hits = _hits(items, index, families) + (_guessed_hits(items, index, sounds) if foreign.any() else [])
     item, row, likeness, bonus = map(np.concatenate, zip(*hits, strict=True))
-    codes, own_codes = Candidates(item, row).codes(), own.codes()
-    wanted = likeness + 2 * bonus >= _LEAST_RANK
-    shut = np.flatnonzero(wanted & closed[row])
-    wanted[shut] = np.isin(codes[shut], own_codes)
+    codes, wanted = Candidates(item, row).codes(), ~closed[row]
+    if len(own.item):
+        wanted[~wanted] = np.isin(codes[~wanted], own.codes())
     order = np.flatnonzero(wanted)[np.argsort(codes[wanted])]
     codes = codes[order]
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
@@ -107,7 +105,7 @@ def _guessed_hits(items: pa.Table, index: Index, sounds: SoundModel) -> list[tup
         slots, item = index.slots(blocks, sizes), np.repeat(guesses.keys.owners, sizes)
         by_chance = np.repeat(0.65 + 0.025 * np.log2(guesses.chance / sizes.clip(1)), sizes)
         likeness = (by_chance + 0.35 * _likeness(signature[item], index.signature[slots])).astype(np.float32)
-        hits.append((item, index.row[slots], likeness, np.full(len(item), _GUESS_WEIGHT, np.float32)))
+        hits.append(_worthy(index, item, slots, likeness, np.full(len(item), _GUESS_WEIGHT, np.float32)))
     return hits
 
 
@@ -130,7 +128,12 @@ def _probe(index: Index, family: str, keys: Array, item: Array, signature: Array
     slots = index.slots(blocks, sizes)
     likeness = _likeness(np.repeat(signature[first], sizes), index.signature[slots])
     weight = (_WEIGHT[family] / (1 + np.log10(blocks.sizes.clip(1)))).astype(np.float32)
-    return np.repeat(item[first], sizes), index.row[slots], likeness, np.repeat(weight, sizes)
+    return _worthy(index, np.repeat(item[first], sizes), slots, likeness, np.repeat(weight, sizes))
+
+
+def _worthy(index: Index, item: Array, slots: Array, likeness: Array, weight: Array) -> tuple[Array, ...]:
+    kept = np.flatnonzero(likeness + 2 * weight >= _LEAST_RANK)
+    return item[kept], index.row[slots[kept]], likeness[kept], weight[kept]
 
 
 def _year_agreement(ours: Array, theirs: Array) -> Array:

@@ -1,6 +1,6 @@
 """The default classifier: LightGBM, told which way each feature can push."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,21 @@ _MORE_IS_LIKELIER = """
     occupations_shared trades_shared item_trades_found record_trades_found main_trade_found
     described_trades_found same_gender same_kind url_exact url_tokens_shared identifiers_shared related_shared
     related_containment description_cosine genres_shared same_place sounds_like sounds_rare
-    sounds_worst_record_word sounds_worst_item_word sounds_last_word sounds_second_word
+    sounds_worst_record_word sounds_worst_item_word sounds_last_word sounds_second_word title_is_part
 """
 _LESS_IS_LIKELIER = """
     item_words_missing record_words_missing numbers_differ born_gap died_gap born_after_death
-    identifiers_differing
+    identifiers_differing other_words_usual
 """
 _DIRECTIONS = dict.fromkeys(_MORE_IS_LIKELIER.split(), 1) | dict.fromkeys(_LESS_IS_LIKELIER.split(), -1)
+
+# A pair meets no further trees once its log-odds are beyond half of this margin, either way.
+_STOP_WHEN_SURE: dict[str, Any] = {"pred_early_stop": True, "pred_early_stop_freq": 10, "pred_early_stop_margin": 14.0}
+
+_MANY_PAIRS, _SCREENING_PAIRS = 80_000, 25_000
+_SCREENING_ROUNDS, _SCREENING_RATE = 16, 0.4
+# A wrong pair that the screen gives this chance, or more, is always learnt from; an easier one in proportion.
+_HARD, _LEAST_SAMPLED = 0.005, 0.1
 
 
 class BoostedTrees(ClassifierMixin, BaseEstimator):
@@ -32,9 +40,9 @@ class BoostedTrees(ClassifierMixin, BaseEstimator):
         n_estimators: int = 200,
         learning_rate: float = 0.07,
         num_leaves: int = 12,
-        min_child_samples: int = 20,
+        min_child_samples: int = 5,
         colsample_bytree: float = 0.4,
-        reg_lambda: float = 5.0,
+        reg_lambda: float = 1.0,
         random_state: int = 0,
     ) -> None:
         self.n_estimators = n_estimators
@@ -53,6 +61,7 @@ class BoostedTrees(ClassifierMixin, BaseEstimator):
             "objective": "binary",
             "monotone_constraints": [_DIRECTIONS.get(name, 0) for name in features.columns],
             "min_child_samples": int(np.clip(labels.sum() // 4, 1, self.min_child_samples)),
+            "min_sum_hessian_in_leaf": min(0.3, labels.sum() / 100),
             "max_bin": 63,
             "deterministic": True,
             "force_col_wise": True,
@@ -61,13 +70,31 @@ class BoostedTrees(ClassifierMixin, BaseEstimator):
             "verbosity": -1,
         }
         rounds = settings.pop("n_estimators")
-        self.booster_ = lightgbm.train(settings, lightgbm.Dataset(features, labels), rounds)
+        weights = _sample_weights(features, np.asarray(labels), settings)
+        kept = weights > 0
+        self.booster_ = lightgbm.train(
+            settings, lightgbm.Dataset(features[kept], labels[kept], weight=weights[kept]), rounds
+        )
         self.classes_ = np.array([0, 1])
         return self
 
     def predict_proba(self, features: pd.DataFrame) -> Array:
-        match = np.asarray(self.booster_.predict(features, num_threads=1))
+        match = np.asarray(self.booster_.predict(features, num_threads=1, **_STOP_WHEN_SURE))
         return np.column_stack([1 - match, match])
 
     def predict(self, features: pd.DataFrame) -> Array:
         return (self.predict_proba(features)[:, 1] >= 0.5).astype(int)
+
+
+def _sample_weights(features: pd.DataFrame, labels: Array, settings: dict[str, Any]) -> Array:
+    """Most wrong pairs are plainly wrong. Where there are many, a few with more weight stand for the rest."""
+    import lightgbm
+
+    if len(labels) < _MANY_PAIRS:
+        return np.ones(len(labels))
+    random = np.random.default_rng(settings["random_state"])
+    some = random.random(len(labels)) < _SCREENING_PAIRS / len(labels)
+    quick = settings | {"learning_rate": _SCREENING_RATE, "colsample_bytree": 1.0, "max_delta_step": 2.0}
+    screen = lightgbm.train(quick, lightgbm.Dataset(features[some], labels[some]), _SCREENING_ROUNDS)
+    chance = (np.asarray(screen.predict(features, num_threads=1)) / _HARD + labels).clip(_LEAST_SAMPLED, 1)
+    return (random.random(len(labels)) < chance) / chance

@@ -20,8 +20,8 @@ def command(catalog: str, entity: str, output: Path | None) -> None:
     Example:
         linker extract musicbrainz band --output stated.csv
     """
-    from linker.decision import CONFIDENT
     from linker.links_file import write_links
+    from linker.options import CONFIDENT
     from linker.rules.extract import extract
     from records.catalogs import get_entity
     from runtime.progress import note

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from linker.commands.shared_options import classifier_option, decision_options, links_output_option
-from linker.options import Options
+from linker.options import CONFIDENT, NO_MATCH, UNCERTAIN, Options
 
 
 @click.command("link")
@@ -22,9 +22,9 @@ def command(catalog: str, entity: str, classifier: str, options: Options, output
     Example:
         linker link discogs musician --output links.csv
     """
-    from linker.decision import CONFIDENT, NO_MATCH, UNCERTAIN
+    from linker.classifiers.registry import canonical_name
     from linker.links_file import write_links
-    from linker.tasks import link
+    from linker.reuse import Reusing
     from records.catalogs import get_entity
     from runtime.progress import note
     from store.database import open_store
@@ -32,7 +32,7 @@ def command(catalog: str, entity: str, classifier: str, options: Options, output
     from store.reading import read_part
 
     chosen, store = get_entity(catalog, entity), open_store()
-    details = link(store, chosen, classifier, options).details
+    details = Reusing(store, chosen).link(canonical_name(classifier), options).details
     links = read_part(store, links_of(chosen))
     write_links(links, output)
     counts = Counter(links["decision"].to_pylist())

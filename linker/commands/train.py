@@ -3,6 +3,7 @@
 import click
 
 from linker.commands import shared_options as shared
+from linker.options import CANDIDATES
 
 
 @click.command("train")
@@ -17,7 +18,7 @@ from linker.commands import shared_options as shared
 @click.option(
     "--candidates",
     type=click.IntRange(1, 200),
-    default=10,
+    default=CANDIDATES,
     show_default=True,
     help="Records to compare with each item, besides its namesakes.",
 )
@@ -41,14 +42,19 @@ def command(
         linker train imdb actor --classifier vs --param members=lightgbm,lr,mlp,mlp
     """
     from linker.classifiers.choice import choose_one
-    from linker.tasks import train
+    from linker.reuse import Reusing
     from records.catalogs import get_entity
     from store.database import open_store
 
     tuning = shared.tuning_of("--tune", tune, search, metric, k_folds)
     chosen, choice = get_entity(catalog, entity), choose_one(classifier, params)
-    training = train(open_store(), chosen, choice, candidates, tuning)
-    click.echo(f"{chosen}: trained {choice.name} on {training.items:,} items and {training.pairs:,} pairs")
-    if tuning and (tuned := training.tuned):
+    if tuning:
+        from linker.tasks import train
+
+        training = vars(train(open_store(), chosen, choice, candidates, tuning))
+    else:
+        training = Reusing(open_store(), chosen).train(choice, candidates)
+    click.echo(f"{chosen}: trained {choice.name} on {training['items']:,} items and {training['pairs']:,} pairs")
+    if tuning and (tuned := training["tuned"]):
         change = f"{tuning.metric} {tuned.before:.4f} before, {tuned.after:.4f} after"
         click.echo(f"{chosen}: best of {tuned.tried} tried ({change}): {tuned.choice.options}")

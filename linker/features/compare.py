@@ -12,6 +12,7 @@ from linker.features.dates import Dates
 from linker.features.facts import Categories, References, Texts, Trades
 from linker.features.foreign import ForeignNames
 from linker.features.names import Names
+from linker.features.titles import Titles
 from linker.foreign.sound_model import SoundModel
 from records import lists
 from records.lists import Array
@@ -19,7 +20,9 @@ from records.lists import Array
 _PLAIN_COMPARATORS = (Dates, Trades, Categories, References, Texts)
 
 # Every feature, in the order of the columns, with what it says in plain words.
-FEATURES = {name: text for each in (Names, ForeignNames, *_PLAIN_COMPARATORS) for name, text in each.features.items()}
+FEATURES = {
+    name: text for each in (Names, ForeignNames, Titles, *_PLAIN_COMPARATORS) for name, text in each.features.items()
+}
 
 THESIS_FEATURES = [
     "name_exact",
@@ -38,9 +41,9 @@ THESIS_FEATURES = [
 _NAME_PAIRS_AT_ONCE = 500_000
 
 
-def make_comparer(rarity: Callable[[pa.Array], Array], sounds: SoundModel) -> Compare:
+def make_comparer(rarity: Callable[[pa.Array], Array], sounds: SoundModel, usual_words: Array) -> Compare:
     plain = [comparator() for comparator in _PLAIN_COMPARATORS]
-    return Compare([Names(rarity), ForeignNames(sounds, rarity), *plain], n_jobs=1)
+    return Compare([Names(rarity), ForeignNames(sounds, rarity), Titles(usual_words), *plain], n_jobs=1)
 
 
 def compare(comparer: Compare, items: pa.Table, records: pa.Table, item: Array, record: Array) -> pd.DataFrame:

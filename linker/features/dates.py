@@ -23,6 +23,7 @@ class Dates(Comparator):
         "born_after_death": "years by which one was born after the other died",
         "item_year": "the item's year of birth or release",
         "record_year": "the record's year of birth or release",
+        "item_later": "years by which the item's birth or release comes after the record's",
         "one_has_died": "only the item (1) or only the record (-1) has a date of death",
     }
 
@@ -39,6 +40,7 @@ class Dates(Comparator):
         for side, name in ((item, "item_year"), (record, "record_year")):
             years = first_years(side["born"])
             found[name] = known(years, years != 0)
+        found["item_later"] = found["item_year"] - found["record_year"]
         late = np.fmax(_years_after(item["born"], record["died"]), _years_after(record["born"], item["died"]))
         has_died = [(lists.lengths(side["died"]) > 0).astype(np.int8) for side in (item, record)]
         return found | {"born_after_death": late.clip(0), "one_has_died": has_died[0] - has_died[1]}

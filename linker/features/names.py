@@ -37,6 +37,7 @@ class Names(Comparator):
         "name_not_latin": "the item's closest name is not in the Latin script",
         "name_position": "how far down the item's list its closest name stands",
         "item_names": "how many Latin names the item has",
+        "item_all_names": "how many names the item has, in any script",
         "record_names": "how many names the record has",
         **TOKEN_FEATURES,
     }
@@ -75,6 +76,7 @@ class Names(Comparator):
             "main_name": best(known(spelling, lists.ranks_of(their_sizes)[their_at] == 0), sizes),
             "names_matching": known(lists.reduce_rows(np.add, matched * 1.0, our_sizes, 0) / our_sizes.clip(1), named),
             "item_names": lists.reduce_rows(np.add, (scripts == 0).astype(np.int32), our_sizes, 0),
+            "item_all_names": our_sizes,
             "record_names": their_sizes,
         }
 

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -70,6 +71,10 @@ class SoundModel:
         self._items, self._lock = items, threading.Lock()
         self._listeners: dict[int, _Listener] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker learns for itself, and learns the same."""
+        return SoundModel, (self._teachers(),)
+
     def evidence(self, qids: pa.Array, foreign: pa.Array, latin: pa.Array, script: Array) -> Array:
         """In bits, that each foreign word of an item is that Latin word."""
         found = np.zeros(len(script), np.float32)
@@ -101,10 +106,13 @@ class SoundModel:
         for fold in np.unique(folds).tolist():
             yield self._listeners[fold], np.flatnonzero(folds == fold)
 
+    def _teachers(self) -> pa.Table:
+        latin, foreign = script_counts(self._items["names"])
+        return self._items.take(np.flatnonzero((latin > 0) & (foreign > 0))[:_MOST_TEACHERS])
+
     @cached_property
     def _learnt(self) -> _Learnt:
-        latin, foreign = script_counts(self._items["names"])
-        teachers = self._items.take(np.flatnonzero((latin > 0) & (foreign > 0))[:_MOST_TEACHERS])
+        teachers = self._teachers()
         qids, guesses = lists.whole(teachers["id"]), find_lessons(teachers)
         # Plain likeness picks the clear pairs; a model of those then finds the rest.
         clear = _fairly(guesses.best_guesses(guesses.likeness, _SURE_LIKENESS), qids, _MOST_WORDS // 3)

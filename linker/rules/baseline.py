@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from linker.decision import NO_MATCH, UNCERTAIN
 from linker.evaluation import Rates
 from linker.evidence import agrees_beyond_name, contradiction
 from linker.examples import FEWEST_LINKS, Examples, gather_examples
 from linker.job import Job
 from linker.links_file import links_table
-from linker.options import Options
+from linker.options import NO_MATCH, UNCERTAIN, Options
 from linker.pairs import Pairs
 from linker.tasks import candidates_of
 from records import lists

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from linker.decision import CONFIDENT, UNCERTAIN
 from linker.evidence import contradiction
 from linker.job import Job
 from linker.links_file import links_table
+from linker.options import CONFIDENT, UNCERTAIN
 from linker.tasks import candidates_of
 from records import lists
 from records.catalogs import Entity

@@ -102,7 +102,7 @@ class Linker:
 
     def __init__(self, store):
         self.store, self.calls = store, Counter()
-        self.confident_precision, self.items, self.broken = 1.0, 1, None
+        self.precision, self.broken = 1.0, None
 
     def _call(self, name, result):
         self.calls[name] += 1
@@ -113,21 +113,25 @@ class Linker:
     def import_catalog(self, store, name, dumps):
         return self._call("import", [])
 
-    def train(self, store, entity):
-        return self._call("train", self)
+    def for_entity(self, store, entity):
+        self.entity = entity
+        return self
 
-    def evaluate(self, store, entity, options):
-        return self._call("evaluate", self)
+    def train(self, choice, candidates):
+        return self._call("train", {"items": 1})
 
-    def link(self, store, entity, options):
-        return self._call("link", store.current(links_of(entity)))
+    def confident_precision(self, options):
+        return self._call("evaluate", self.precision)
+
+    def link(self, classifier, options):
+        return self._call("link", self.store.current(links_of(self.entity)))
 
 
 @pytest.fixture
 def linker(store, wiki, monkeypatch):
     set_up(store, wiki, 10)
     stand_in = Linker(store)
-    monkeypatch.setattr(pipeline, "tasks", stand_in)
+    monkeypatch.setattr(pipeline, "Reusing", stand_in.for_entity)
     monkeypatch.setattr(pipeline, "import_catalog", stand_in.import_catalog)
     return stand_in
 
@@ -142,7 +146,7 @@ def test_without_upload_files_are_written_and_nothing_is_sent(linker, wiki, run,
 @pytest.mark.parametrize(("precision", "reason"), [(0.98, "misses the target"), (None, "could not be measured")])
 def test_low_precision_holds_the_links_back(linker, wiki, run, home, precision, reason):
     run("run", "imdb")
-    linker.confident_precision = precision
+    linker.precision = precision
     assert reason in run("run", "imdb", "--upload", code=3).stderr
     assert wiki.writes == [] and not (home / "exports" / "imdb_actor" / "quickstatements.tsv").exists()
 

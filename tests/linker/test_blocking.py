@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from linker.blocking.candidates import CANDIDATES, MOST_NAMESAKES, Candidates
+from linker.blocking.candidates import MOST_NAMESAKES, Candidates
 from linker.job import Job
+from linker.options import CANDIDATES
 from linker.pairs import Search, find_pairs
 from tests.linker.world import make_world
 
@@ -75,6 +76,21 @@ def test_namesakes_are_kept_up_to_the_cap_and_the_year_picks_among_them(store, w
     found = candidates(store, world)
     assert found[ann] == few
     assert len(found[john]) == MOST_NAMESAKES and dated in found[john]
+
+
+def test_huge_blocks_lists_of_aliases_and_names_are_capped(store, world):
+    for _ in range(100_000):
+        world.add_record("John Smith")
+    aliases, endless = [f"Ada {number} Example" for number in range(5000)], "Zed Quux " * 120_000
+    dated, aliased, long = (
+        world.add_record("John Smith", born=["1961"]),
+        world.add_record(*aliases),
+        world.add_record(endless),
+    )
+    john, ada, zed = world.add_item("John Smith", born=["1961"]), world.add_item(*aliases), world.add_item(endless)
+    found = candidates(store, world)
+    assert len(found[john]) == MOST_NAMESAKES and dated in found[john]
+    assert found[ada] == [aliased] and found[zed] == [long]
 
 
 def test_aliases_of_one_record_take_one_place(store, world):

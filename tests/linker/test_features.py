@@ -6,6 +6,7 @@ import pytest
 
 from linker.evidence import agrees_beyond_name, contradiction
 from linker.features.compare import FEATURES, THESIS_FEATURES, compare, make_comparer
+from linker.features.titles import Titles, usual_words
 from linker.foreign.sound_model import SoundModel
 from linker.profiles import MOST_NAMES, Cleaner
 from records import schema
@@ -15,15 +16,16 @@ from store.row_models import Subclass
 ACTOR, VOICE_ACTOR, DUBBER, DIRECTOR = "Q33999", "Q2405480", "Q11481802", "Q2526255"
 
 
-def cleaner(subclasses=()):
+def cleaner(subclasses=(), entity="musician"):
     edges = pa.Table.from_pylist([{"child": c, "parent": p} for c, p in subclasses], Subclass.arrow_schema())
-    return Cleaner(get_entity("discogs", "musician"), set(schema.RECORD.names), edges)
+    return Cleaner(get_entity("discogs", entity), set(schema.RECORD.names), edges)
 
 
-def frame(item, record, subclasses=()):
+def frame(item, record, subclasses=(), entity="musician"):
     rows = [schema.from_rows([{"id": "1", "names": ["Ada Example"], **side}]) for side in (item, record)]
-    comparer = make_comparer(lambda tokens: np.full(len(tokens), 10.0), SoundModel(rows[0]))
-    return compare(comparer, *map(cleaner(subclasses).profile, rows), np.array([0]), np.array([0]))
+    usual = usual_words(pa.array([["White Nights", "White Heat", "Is It White"]]))
+    comparer = make_comparer(lambda tokens: np.full(len(tokens), 10.0), SoundModel(rows[0]), usual)
+    return compare(comparer, *map(cleaner(subclasses, entity).profile, rows), np.array([0]), np.array([0]))
 
 
 def features(item, record, subclasses=()):
@@ -102,6 +104,22 @@ def test_names_that_fold_to_nothing_do_not_match():
 )
 def test_variants_of_a_name(ours, theirs, feature, least):
     assert of_names(ours, theirs)[feature] >= least
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ("Dark Phoenix", "X-Men: Dark Phoenix", [1, 0, 0, 0]),
+        ("Disney's The Kid", "The Kid", [1, 0, 0, np.nan]),
+        ("Heat", "Heat - The Making", [1, 1, 0, 0]),
+        ("Three Colors: Red", "Three Colors: White", [0, 0, 1, 2]),
+        ("Where Is Fred?", "Wo ist Fred?", [0, 0, 0, 0]),
+    ],
+)
+def test_parts_of_titles_count_for_works_only(ours, theirs, expected):
+    found = frame({"names": [ours]}, {"names": [theirs]}, entity="musical_work").iloc[0]
+    np.testing.assert_allclose(found[list(Titles.features)], expected)
+    assert of_names(ours, theirs)[list(Titles.features)].isna().all()
 
 
 def test_a_wikipedia_title_is_a_name():

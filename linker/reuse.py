@@ -1,0 +1,105 @@
+"""Training, evaluating and linking only if something that they depend on has changed.
+
+The linker's libraries take seconds to load, so they load only when there is work.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow as pa
+
+from linker.classifiers.choice import Choice
+from linker.collective import earlier_links
+from linker.options import Options
+from records.catalogs import Entity
+from records.hashing import hash_texts, mix
+from runtime.fingerprints import fingerprint, of_code, of_content
+from runtime.progress import note
+from store.collections import imports_of
+from store.database import Store
+from store.known_links import known_links
+from store.model_files import model_path
+from store.models import Import
+from store.parts import SUBCLASSES, items_of, links_of
+from wikidata.items import ensure_items
+
+_LIBRARIES = ("anyascii", "catalink", "lightgbm", "numpy", "rapidfuzz", "scikit-learn", "skops", "sudachidict-core")
+
+
+class Reusing:
+    """One entity's steps, on the store as it is at the first of them. The results are those of `linker.tasks`."""
+
+    def __init__(self, store: Store, entity: Entity) -> None:
+        self._store, self._entity = store, entity
+
+    def train(self, choice: Choice, candidates: int) -> dict[str, int]:
+        """How many `items` and `pairs` the model has learnt from."""
+
+        def work() -> dict[str, int]:
+            from linker.tasks import train
+
+            training = train(self._store, self._entity, choice, candidates)
+            return {"items": training.items, "pairs": training.pairs}
+
+        return self._once(f"training of {choice.name}", lambda: [choice, candidates, self._model(choice.name)], work)
+
+    def confident_precision(self, options: Options) -> float | None:
+        """Of the default classifier, in cross-validation."""
+
+        def work() -> float | None:
+            from linker.tasks import evaluate
+
+            return evaluate(self._store, self._entity, options=options).confident_precision
+
+        return self._once("evaluation", lambda: [options], work)
+
+    def link(self, classifier: str, options: Options) -> Import:
+        def work() -> None:
+            from linker.tasks import link
+
+            link(self._store, self._entity, classifier, options)
+
+        def state() -> list[object]:
+            links = self._store.current(links_of(self._entity))
+            return [options, self._model(classifier), links and links.token]
+
+        self._once("linking", state, work)
+        links = self._store.current(links_of(self._entity))
+        assert links  # Either branch has left them.
+        if links.details["obstacle"] and links.details["unlinked_items"]:
+            note(f"No link is confident: {links.details['obstacle']}.")
+        return links
+
+    def _once(self, step: str, state: Callable[[], list[object]], work: Callable[[], Any]) -> Any:
+        """`state` holds the step's settings and what it leaves behind, which another command may have replaced."""
+        name, inputs = f"{step} for {self._entity}", self._inputs
+        done = self._store.fact(name)
+        if done and done["fingerprint"] == fingerprint(inputs, state()):
+            note(f"Nothing has changed since the last {name}, so that one stands.")
+            return done["result"]
+        result = work()
+        self._store.set_fact(name, {"fingerprint": fingerprint(inputs, state()), "result": result})
+        return result
+
+    def _model(self, classifier: str) -> str | None:
+        path = model_path(self._store, self._entity, classifier)
+        return of_content(path) if path.exists() else None
+
+    @cached_property
+    def _inputs(self) -> str:
+        store, entity = self._store, self._entity
+        imports = [*imports_of(store, entity.collection), ensure_items(store, entity), store.current(SUBCLASSES)]
+        fed = earlier_links(store, entity)
+        return fingerprint(
+            [each and each.token for each in (*imports, *(store.current(items_of(other)) for other in fed))],
+            [_of_links(links) for links in (*vars(known_links(store, entity)).values(), *fed.values())],
+            of_code("linker", "records", "store"),
+            list(map(version, _LIBRARIES)),
+        )
+
+
+def _of_links(links: pa.Table) -> int:
+    """The same in any order."""
+    return int(mix(mix(hash_texts(links["qid"])) + hash_texts(links["tid"])).sum())
