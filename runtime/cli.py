@@ -1,6 +1,8 @@
 """What every command group shares: lazy loading, and one-line errors."""
 
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -27,6 +29,8 @@ class Commands(click.Group):
         return pkgutil.resolve_name(location) if location else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the locale cannot spell must not end a command.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except CatalinkError as error:

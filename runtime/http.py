@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 
 import httpx
 import tenacity
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from runtime.errors import CatalinkError, cause_of, explained
 from runtime.progress import note
@@ -24,10 +24,11 @@ _PASSING_STATUSES = {429, 500, 502, 503, 504}
 class HttpSettings(Section):
     table: ClassVar[str] = "http"
 
-    timeout: PositiveFloat = 90
-    attempts: PositiveInt = 6
-    first_wait: NonNegativeFloat = 2  # seconds; doubles with each attempt
-    longest_wait: NonNegativeFloat = 4000  # Discogs has asked for 3,359 s
+    timeout: PositiveFloat = Field(90, description="Seconds to wait for a server.")
+    attempts: PositiveInt = Field(6, description="How often a request is tried.")
+    first_wait: NonNegativeFloat = Field(2, description="Seconds before the second attempt; it doubles with each.")
+    # Discogs has asked for 3,359 s.
+    longest_wait: NonNegativeFloat = Field(4000, description="The most seconds between two attempts.")
 
 
 class TryAgain(Exception):

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import platformdirs
-from pydantic import SecretStr, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsError
 
 from runtime.errors import CatalinkError, explained
 
@@ -33,6 +33,10 @@ class Section(BaseSettings):
         prefix = f"CATALINK_{cls.table.upper()}_" if cls.table else "CATALINK_"
         try:
             return cls(**{**_read_table(cls.table), "_env_prefix": prefix, "_env_ignore_empty": True})
+        except SettingsError as error:
+            raise CatalinkError(
+                f"bad setting among the variables {prefix}*: {error}; write a list or a table as JSON"
+            ) from None
         except ValidationError as error:
             # Only the key is named: the value may be a secret.
             problem = error.errors()[0]
@@ -55,8 +59,8 @@ class Section(BaseSettings):
 class General(Section):
     """The keys above the first table."""
 
-    db: SecretStr | None = None
-    contact: str | None = None
+    db: SecretStr | None = Field(None, description="A SQLAlchemy URL. By default, SQLite in the workspace.")
+    contact: str | None = Field(None, description="Your e-mail address or user page, sent in the User-Agent.")
 
 
 def _read_table(name: str) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ingester.mixnmatch.offering import export_mixnmatch, send_to_mixnmatch
 from ingester.mixnmatch.service import own_catalogs
 from ingester.plan import HeldBack, Plan
 from ingester.quickstatements import export_quickstatements
+from ingester.sending import stop_file
 from ingester.showing import counted, summary_of
 from ingester.uploading import edit_limit, upload
 from linker.classifiers.choice import Choice
@@ -82,9 +83,10 @@ class _Run:
         self._store, self._request, self._summary = store, request, Summary()
         self._options = Options(precision=RunSettings.load().precision)
         dumps = [[str(path.absolute()), path.stat().st_mtime_ns] for path in request.dumps]
-        job = [[each.name for each in request.entities], dumps, self._options.precision]
+        job = [[each.name for each in request.entities], dumps]
         self._journal = Journal(store, request.catalog.name, job, request.restart)
         self._edits_left = edit_limit(request.limit, sandbox=False)
+        self._upload_broke_off = False
 
     def run(self) -> Summary:
         name = self._request.catalog.name
@@ -106,7 +108,7 @@ class _Run:
         ready = [each for each in request.entities or default_entities(store, catalog) if self._refresh(each)]
         # Never taken from the journal: people may have reverted more meanwhile.
         online = any(is_live(items) for each in ready if (items := store.current(items_of(each))))
-        verdicts = collect_verdicts(store, catalog, ask_about_merges=online)
+        verdicts = collect_verdicts(store, catalog, ask_about_merges=online, refreshed=ready)
         self._summary.lines.append((catalog.name, "verdicts", summary_of_verdicts(verdicts)))
         return ready
 
@@ -115,26 +117,28 @@ class _Run:
         return counted({each.part: each.rows for each in imports}) or "up to date"
 
     def _refresh(self, entity: Entity) -> bool:
+        for name in _EXPORTS:  # Nobody is to upload last month's files because this month's failed or were held back.
+            (self._folder(entity) / name).unlink(missing_ok=True)
         with self._reporting(str(entity)):
             self._step(entity, "refresh", lambda: f"{refresh_items(self._store, entity).rows:,} items")
             return True
         return False
 
     def _link(self, entity: Entity) -> float | None:
-        """Returns the measured precision of confident links."""
-        steps, options = Reusing(self._store, entity), self._options
-        self._step(entity, "train", lambda: f"{steps.train(Choice(DEFAULT), CANDIDATES)['items']:,} linked items")
-        precision = self._journal.once(f"{entity} evaluate", lambda: steps.confident_precision(options))
+        """Returns the measured precision of confident links. These steps know for themselves what is done already."""
+        steps, lines, subject = Reusing(self._store, entity), self._summary.lines, str(entity)
+        lines.append((subject, "train", f"{steps.train(Choice(DEFAULT), CANDIDATES)['items']:,} linked items"))
+        precision = steps.confident_precision(self._options)
         measured = "no link was confident" if precision is None else f"confident links: precision {precision:.4f}"
-        self._summary.lines.append((str(entity), "evaluate", measured))
-        self._step(entity, "link", lambda: f"{steps.link(DEFAULT, options).rows:,} candidates")
+        lines.append((subject, "evaluate", measured))
+        lines.append((subject, "link", f"{steps.link(DEFAULT, self._options).rows:,} candidates"))
         return precision
 
+    def _folder(self, entity: Entity) -> Path:
+        return (self._request.output or self._store.home / "exports") / f"{entity.catalog}_{entity.name}"
+
     def _deliver(self, entity: Entity, precision: float | None) -> None:
-        store, request = self._store, self._request
-        folder = (request.output or store.home / "exports") / f"{entity.catalog}_{entity.name}"
-        for name in _EXPORTS:  # Nobody is to upload last month's files because this month's were held back.
-            (folder / name).unlink(missing_ok=True)
+        store, request, folder = self._store, self._request, self._folder(entity)
         links = read_part(store, links_of(entity))
         write_links(links, folder / "links.csv")
         decisions = counted(Counter(links["decision"].to_pylist())) or "no links"
@@ -153,11 +157,15 @@ class _Run:
             self._offer(entity)
 
     def _upload(self, plan: Plan) -> None:
+        if self._upload_broke_off:
+            raise HeldBack("the upload for an earlier entity broke off")
         if not plan.edits or not self._edits_left:
             result = f"{len(plan.edits):,} waiting; the run's limit is reached" if plan.edits else "nothing new"
             self._summary.lines.append((str(plan.entity), "upload", result))
             return
+        self._upload_broke_off = True
         outcome = upload(self._store, plan, self._edits_left)
+        self._upload_broke_off = bool(outcome.problem or outcome.stopped)
         self._edits_left -= outcome.made + len(outcome.refused)
         self._summary.lines.append((str(plan.entity), "upload", summary_of(outcome)))
         if outcome.problem:
@@ -166,6 +174,8 @@ class _Run:
             raise HeldBack(outcome.stopped)
 
     def _offer(self, entity: Entity) -> None:
+        if stop_file(self._store).exists():
+            raise HeldBack(f"the stop file {stop_file(self._store)} exists")
         delivery = send_to_mixnmatch(self._store, entity)
         self._summary.lines.append((str(entity), "mixnmatch", f"{delivery.sent:,} matches sent"))
         if delivery.errors:

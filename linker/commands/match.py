@@ -31,7 +31,7 @@ def command(left: Path, right: Path, output: Path, **settings: Any) -> None:
     Example:
         linker match customers.xlsx register.csv --output matches.csv
     """
-    from linker.decision import CONFIDENT, UNCERTAIN
+    from linker.options import CONFIDENT, UNCERTAIN
     from linker.tables import match
     from records.tables import write_rows
     from runtime.progress import note

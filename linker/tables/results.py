@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linker.blocking.candidates import Candidates
-from linker.decision import CONFIDENT, NO_MATCH, UNCERTAIN
-from linker.options import Options
+from linker.options import CONFIDENT, NO_MATCH, UNCERTAIN, Options
 from linker.promise import Share, Trials, make_promise
 from linker.tables.clusters import cluster_with_copies
 from linker.tables.fields import first_copies

@@ -181,9 +181,24 @@ def test_a_run_goes_on_where_the_last_one_broke_off(linker, run):
     assert "imdb actor: link broke" in run("run", "imdb", code=1).stderr
     linker.broken = None
     assert "resume" in run("run", "imdb").stdout
-    assert linker.calls == {"import": 1, "train": 1, "evaluate": 1, "link": 2}
+    assert linker.calls == {"import": 1, "train": 2, "evaluate": 2, "link": 2}
     run("run", "imdb")
     assert linker.calls["import"] == 2
+
+
+def test_a_failed_step_leaves_no_old_export_to_upload(linker, run, home):
+    run("run", "imdb")
+    linker.broken = "train"
+    run("run", "imdb", code=1)
+    assert [path.name for path in (home / "exports" / "imdb_actor").iterdir()] == ["links.csv"]
+
+
+def test_the_stop_file_holds_for_mixnmatch_too(linker, run, home, monkeypatch):
+    run("run", "imdb", "--upload")
+    monkeypatch.setattr(pipeline, "own_catalogs", lambda: {ACTOR: 77})
+    monkeypatch.setattr(pipeline, "send_to_mixnmatch", lambda *arguments: pytest.fail("sent"))
+    (home / "STOP").touch()
+    assert "stop file" in run("run", "imdb", "--upload", "--mixnmatch", code=3).stderr
 
 
 def test_a_failed_import_or_collection_of_verdicts_uploads_nothing(linker, wiki, run, monkeypatch):

@@ -2,7 +2,7 @@ import pytest
 
 from runtime.errors import CatalinkError
 from runtime.http import HttpSettings
-from runtime.settings import General, settings_file
+from runtime.settings import General, Section, settings_file
 
 
 @pytest.fixture
@@ -38,4 +38,14 @@ def test_a_bad_setting_is_named_without_its_value(save, text, cause):
     save(text)
     with pytest.raises(CatalinkError, match=cause) as caught:
         HttpSettings.load()
+    assert "hunter2" not in str(caught.value)
+
+
+def test_a_variable_that_is_no_json_is_named_without_its_value(monkeypatch):
+    class Listed(Section):
+        names: tuple[str, ...] = ()
+
+    monkeypatch.setenv("CATALINK_NAMES", "hunter2, other")
+    with pytest.raises(CatalinkError, match=r"names.*JSON") as caught:
+        Listed.load()
     assert "hunter2" not in str(caught.value)
