@@ -73,6 +73,7 @@ def _mistake(job: Job, examples: Examples, example: int, chosen: int | None, sco
 
 
 def _card(record: dict[str, Any], url: str) -> Card:
-    dates = "–".join(shown(record, field, 1) for field in ("born", "died")).rstrip("–")
-    facts = [dates, shown(record, "descriptions", 1) or shown(record, "occupations", 3) or shown(record, "extras", 1)]
+    died = shown(record, "died", 1)
+    about = shown(record, "descriptions", 1) or shown(record, "occupations", 3) or shown(record, "extras", 1)
+    facts = [shown(record, "born", 1), died and f"died {died}", about]
     return Card(record["id"], url.format(record["id"]), shown(record, "names", 1), " · ".join(filter(None, facts)))
