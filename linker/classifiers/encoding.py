@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from records.lists import Array
 
 CATEGORICAL = ("record_type",)
+MEMBER = "member_"  # starts the name of a stack's feature, which is a member's log-odds
 
 _MOST_CATEGORIES = 12
 _WIDEST = 5  # standard deviations
@@ -43,7 +44,10 @@ class Encoder(BaseEstimator):
         return np.ascontiguousarray(encoded) if encoded.shape[1] else np.zeros((len(features), 1), np.float32)
 
     def _split(self, features: pd.DataFrame) -> tuple[Array, Array]:
-        values = features[[name for name in self.columns_ if name not in self.categories_]].to_numpy(np.float32)
+        numeric = [name for name in self.columns_ if name not in self.categories_]
+        values = features[numeric].to_numpy(np.float32)
         categories = [features[name].to_numpy()[:, None] == codes for name, codes in self.categories_.items()]
-        # Counts and gaps in years have long tails, where one more says little.
-        return np.copysign(np.log1p(np.abs(values)), values), np.hstack([np.isnan(values), *categories])
+        # Counts and gaps in years have long tails, where one more says little. In log-odds, the tail ranks the sure.
+        if not all(name.startswith(MEMBER) for name in numeric):
+            values = np.copysign(np.log1p(np.abs(values)), values)
+        return values, np.hstack([np.isnan(values), *categories])

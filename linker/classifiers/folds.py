@@ -11,6 +11,7 @@ from scipy.special import logit
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
+from linker.classifiers.encoding import MEMBER
 from records.lists import Array
 from runtime.parallel import map_partitions
 
@@ -90,7 +91,7 @@ def log_odds_of(chances: Array) -> Array:
 def as_features(chances: list[Array]) -> pd.DataFrame:
     """As log-odds, since the chances that decide between namesakes all lie next to 1."""
     return pd.DataFrame(
-        {f"member_{number}": log_odds_of(each) for number, each in enumerate(chances)}, dtype=np.float32
+        {f"{MEMBER}{number}": log_odds_of(each) for number, each in enumerate(chances)}, dtype=np.float32
     )
 
 

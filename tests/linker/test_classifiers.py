@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
@@ -12,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from linker.classifiers.base import PairClassifier
 from linker.classifiers.encoding import Encoder
 from linker.classifiers.ensembles import Bootstrapped
-from linker.classifiers.folds import Folded, fit_copy
+from linker.classifiers.folds import Folded, as_features, fit_copy
 from linker.classifiers.linear import Logistic
 from linker.classifiers.networks import ACTIVATIONS
 from linker.classifiers.registry import make_classifier
@@ -95,6 +96,12 @@ def test_missing_is_not_zero_and_a_type_is_no_number():
     encoded = Encoder().fit(features).transform(features)
     assert len(np.unique(encoded, axis=0)) == 5
     assert np.linalg.norm(encoded[0] - encoded[3]) == np.linalg.norm(encoded[0] - encoded[4])
+
+
+def test_a_stack_sees_how_much_surer_one_sure_score_is_than_another():
+    features = as_features([expit(np.array([0, 4, 8, 12]))])
+    steps = np.diff(Encoder().fit(features).transform(features)[:, 0])
+    np.testing.assert_allclose(steps, steps[0], rtol=1e-4)
 
 
 def test_the_sample_keeps_the_pairs_near_the_boundary():
