@@ -50,7 +50,7 @@ def test_rates_come_from_each_folds_counts():
 def test_all_classifiers_are_measured_on_pairs_found_once(world, run, monkeypatch):
     calls, gather = [], tasks.gather_examples
     monkeypatch.setattr(tasks, "gather_examples", lambda job: (calls.append(job), gather(job))[1])
-    params = [f"--param={name}.{param}" for name, param in QUICK.items()]
+    params = [f"--param={name}.{param}" for name, param in QUICK.items() if name not in ONLY_BY_NAME]
     rows = json.loads(run(*EVALUATE, "--classifier", "all", *params, "--json").stdout)
     assert [row["classifier"] for row in rows] == list(KINDS)[: -len(ONLY_BY_NAME)] and len(calls) == 1
     assert all(row["f1"]["mean"] > 0.85 and row["training_seconds"] >= 0 for row in rows)
