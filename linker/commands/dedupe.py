@@ -17,7 +17,9 @@ from linker.commands.shared_options import param_option
 @shared.classifier_option
 @param_option
 @shared.more_pairs_option
-@click.option("--threshold", type=float, help="The mean score above which two clusters join. Higher is stricter.")
+@click.option(
+    "--threshold", type=float, help="The score above which two rows join. Higher is stricter.  [default: 0.5]"
+)
 def command(table: Path, output: Path, **settings: Any) -> None:
     """Group the rows of a table that are the same thing. Needs no labels and no workspace.
 

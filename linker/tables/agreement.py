@@ -23,6 +23,8 @@ from runtime.parallel import map_partitions
 Measures = dict[str, Array]
 Measure = Callable[[Field, Array, Array], Measures]
 
+NAME_CONTAINED = 4  # the level at which one name holds all of the other
+
 _WORK_AT_ONCE = 600_000  # pairs of values, or of their words
 _METRES = [20_000, 2000, 500, 150, 50, 15]
 

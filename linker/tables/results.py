@@ -9,14 +9,14 @@ import pandas as pd
 from linker.blocking.candidates import Candidates
 from linker.options import CONFIDENT, NO_MATCH, UNCERTAIN, Options
 from linker.promise import Share, Trials, make_promise
-from linker.tables.clusters import cluster_with_copies
+from linker.tables.clusters import cluster_with_copies, votes_of
 from linker.tables.fields import first_copies
 from linker.tables.scoring import Scores, Task
 from records import lists
 from records.lists import Array
 from runtime.progress import note
 
-JOINING_SCORE = 0.4  # the mean score of the pairs between two clusters, above which they join
+JOINING_SCORE = 0.5
 
 # In clustering, a label outweighs any number of scores.
 _LABELLED_MATCH, _LABELLED_OTHER = 1e12, -1e24
@@ -55,7 +55,7 @@ class ScoredPairs:
     def clusters(self) -> pd.DataFrame:
         """Every row of a deduplicated table. Clusters are numbered from 1, in the order of their first rows."""
         labels = self.scores.labels
-        votes = np.select([labels == 1, labels == 0], [_LABELLED_MATCH, _LABELLED_OTHER], self.scores.chances)
+        votes = np.select([labels == 1, labels == 0], [_LABELLED_MATCH, _LABELLED_OTHER], votes_of(self.scores.chances))
         least = JOINING_SCORE if self.options.threshold is None else self.options.threshold
         copies, told_apart = first_copies(self.task.fields), self.scores.pairs.where(labels == 0)
         later = told_apart.row[copies[told_apart.item] == copies[told_apart.row]]

@@ -26,7 +26,7 @@ from runtime.progress import note, step
 FEWEST_LABELS = 30  # of each kind, for a classifier to learn from them alone
 MOST_DETAILED = 300_000  # pairs that a trained classifier sees, besides the labelled and the wanted ones
 
-_SURE, _LIKELY = 0.99, 0.9
+_SURE = 0.99
 _MOST_SELF_TAUGHT = 10_000  # of each kind
 
 
@@ -118,7 +118,7 @@ def weighed_pairs(task: Task, labels: Labels, wanted: Candidates, ways: Sequence
             return Candidates.from_codes(codes[order]), np.append(log_odds, weigh(model, fields, added))[order]
 
         if sides.right is None:
-            likely = (expit(log_odds) > _LIKELY) | (labels.of(pairs) == 1)
+            likely = (log_odds > 0) | (labels.of(pairs) == 1)
             pairs, log_odds = widened(implied_pairs(pairs.where(likely), sides))
         if ways:
             labels = more_pairs(labels, ways, sides, pairs, log_odds < 0)

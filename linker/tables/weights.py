@@ -5,14 +5,16 @@ import pandas as pd
 from scipy.special import expit
 
 from linker.blocking.candidates import Candidates
-from linker.classifiers.fellegi_sunter import FellegiSunter
+from linker.classifiers.fellegi_sunter import FellegiSunter, Related
 from linker.decision import one_item_per_record
-from linker.tables.agreement import agreement, compare_fields, level_count
+from linker.tables.agreement import NAME_CONTAINED, agreement, compare_fields, level_count
 from linker.tables.blocking import Sides
 from linker.tables.fields import Field
+from records.column_kinds import Kind
 from records.lists import Array
 
 _FITTED_PAIRS, _RANDOM_PAIRS = 150_000, 50_000
+_LOOSELY, _CLOSELY = 0.3, 0.9
 _SUREST = 27.0  # log-odds that a chance can still hold
 _PAIRS_AT_ONCE = 1_000_000
 # If this share of a table's matched rows have two equally good matches, the other table has duplicates.
@@ -36,11 +38,29 @@ def fit_weights(fields: list[Field], sides: Sides, pairs: Candidates, labels: Ar
         (f"{number}_level", tuple(range(1, level_count(field))), f"{number}_rarity")
         for number, field in enumerate(fields)
     ]
-    model = FellegiSunter(comparisons)
+    model = FellegiSunter(comparisons, _related_classes(fields))
     model.fit(pd.concat([sample, others]), np.append(labels[fitted], np.zeros(len(others))), stands_for)
     log_odds = np.empty(count)
     log_odds[fitted], log_odds[~fitted] = model.log_odds(sample), weigh(model, fields, pairs.where(~fitted))
     return model, log_odds
+
+
+def _related_classes(fields: list[Field]) -> list[Related]:
+    """Pairs that are loosely alike, and pairs that agree in all but what makes a thing itself.
+
+    That is a person's name and birth, so housemates differ and someone who moved does not; a place's position, so
+    branches differ; and otherwise the title.
+    """
+
+    def first(*kinds: Kind, role: str = "") -> list[int]:
+        return [at for at, field in enumerate(fields) if field.kind in kinds and role in ("", field.role)][:1]
+
+    name = first(Kind.PERSON, Kind.TITLE, role="name") or first(Kind.PERSON, Kind.TITLE)
+    if name and fields[name[0]].kind == Kind.PERSON:
+        own_name = {f"{name[0]}_level": NAME_CONTAINED}
+        return [(_LOOSELY, own_name), (_CLOSELY, own_name | {f"{at}_level": 1 for at in first(Kind.DATE, role="born")})]
+    itself = {f"{at}_level": NAME_CONTAINED for at in first(Kind.COORDINATE) + first(Kind.ADDRESS) or name}
+    return [(_LOOSELY, {}), (_CLOSELY, itself)][: 2 if itself else 1]
 
 
 def weigh(model: FellegiSunter, fields: list[Field], pairs: Candidates) -> Array:

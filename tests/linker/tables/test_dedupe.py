@@ -6,7 +6,7 @@ import pytest
 
 from linker.blocking.candidates import Candidates
 from linker.tables import dedupe, score_pairs
-from linker.tables.clusters import cluster
+from linker.tables.clusters import cluster, votes_of
 from runtime.errors import CatalinkError
 from scripts.make_people_table import people
 from tests.linker.tables.samples import CLUSTERS, MEMBERS, pairwise_f1
@@ -70,6 +70,15 @@ def test_duplicates_with_slips_are_found_among_exact_copies():
     assert pairwise_f1(found["cluster"], table["person"]) > 0.98
 
 
+def test_someone_who_moved_is_one_person_and_housemates_are_two():
+    table, others, home = people(2000), people(2000, seed=1), ["address", "city", "postcode", "phone"]
+    moved = table["person"].duplicated() & (table.index % 4 == 0)
+    table.loc[moved, home] = others.loc[moved, home]
+    housemates = table[:500].assign(first_name=others["first_name"], born=others["born"], person=range(-500, 0))
+    table = pd.concat([table, housemates], ignore_index=True)
+    assert pairwise_f1(dedupe(table, ignore="person")["cluster"], table["person"]) > 0.93
+
+
 def test_a_table_without_duplicates_gets_none():
     assert dedupe(people(1000).drop_duplicates("person"), ignore="person")["cluster"].is_unique
 
@@ -91,7 +100,9 @@ def test_a_row_that_fits_two_people_does_not_join_them():
 
 def test_one_strong_pair_does_not_chain_two_clusters():
     pairs = Candidates(np.array([0, 1, 2]), np.array([1, 2, 3]))
-    assert list(cluster(pairs, np.array([0.99, 0.98, 0.99]), 5, 0.4)) == [0, 0, 2, 2, 4]
+    assert list(cluster(pairs, np.array([0.99, 0.98, 0.99]), 5, 0.5)) == [0, 0, 2, 2, 4]
+    triangle = Candidates(np.array([0, 1, 0]), np.array([1, 2, 2]))
+    assert list(cluster(triangle, votes_of(np.array([0.999, 0.99, 0.001])), 3, 0.5)) == [0, 0, 2]
 
 
 def test_labels_overrule_scores():
