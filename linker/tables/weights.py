@@ -60,7 +60,7 @@ def _related_classes(fields: list[Field]) -> list[Related]:
         own_name = {f"{name[0]}_level": NAME_CONTAINED}
         return [(_LOOSELY, own_name), (_CLOSELY, own_name | {f"{at}_level": 1 for at in first(Kind.DATE, role="born")})]
     itself = {f"{at}_level": NAME_CONTAINED for at in first(Kind.COORDINATE) + first(Kind.ADDRESS) or name}
-    return [(_LOOSELY, {}), (_CLOSELY, itself)][: 2 if itself else 1]
+    return [(_LOOSELY, {}), (_CLOSELY, itself)] if itself else [(_LOOSELY, {})]
 
 
 def weigh(model: FellegiSunter, fields: list[Field], pairs: Candidates) -> Array:
