@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from linker.blocking.foreign_keys import guessed_keys
 from linker.blocking.index import Index
-from linker.blocking.keys import Keys, familiar_keys, name_keys, signatures
+from linker.blocking.keys import Keys, familiar_keys, name_keys, signature_likeness, signatures
 from linker.foreign.sound_model import SoundModel
 from linker.profiles import lacks_latin_name
 from records import lists
@@ -104,17 +104,13 @@ def _guessed_hits(items: pa.Table, index: Index, sounds: SoundModel) -> list[tup
         sizes = np.where(blocks.sizes <= _LARGEST_BLOCK[family], blocks.sizes, 0)
         slots, item = index.slots(blocks, sizes), np.repeat(guesses.keys.owners, sizes)
         by_chance = np.repeat(0.65 + 0.025 * np.log2(guesses.chance / sizes.clip(1)), sizes)
-        likeness = (by_chance + 0.35 * _likeness(signature[item], index.signature[slots])).astype(np.float32)
+        likeness = (by_chance + 0.35 * signature_likeness(signature[item], index.signature[slots])).astype(np.float32)
         hits.append(_worthy(index, item, slots, likeness, np.full(len(item), _GUESS_WEIGHT, np.float32)))
     return hits
 
 
 def _main_signatures(items: pa.Table) -> Array:
     return signatures(Tokens.of_folded(lists.firsts(items["names"]).fill_null("")))
-
-
-def _likeness(ours: Array, theirs: Array) -> Array:
-    return np.bitwise_count(ours & theirs) / np.bitwise_count(ours | theirs).clip(1).astype(np.float32)
 
 
 def _near(years: Array) -> list[Array]:
@@ -126,7 +122,7 @@ def _probe(index: Index, family: str, keys: Array, item: Array, signature: Array
     blocks, largest = index.blocks(family, keys[first]), _LARGEST_BLOCK[family]
     sizes = np.where(blocks.sizes <= largest, blocks.sizes, largest if family == "letters" else 0)
     slots = index.slots(blocks, sizes)
-    likeness = _likeness(np.repeat(signature[first], sizes), index.signature[slots])
+    likeness = signature_likeness(np.repeat(signature[first], sizes), index.signature[slots])
     weight = (_WEIGHT[family] / (1 + np.log10(blocks.sizes.clip(1)))).astype(np.float32)
     return _worthy(index, np.repeat(item[first], sizes), slots, likeness, np.repeat(weight, sizes))
 

@@ -84,6 +84,10 @@ def signatures(names: Tokens) -> Array:
     return lists.reduce_rows(np.bitwise_or, of_tokens[names.codes], names.sizes, 0)
 
 
+def signature_likeness(ours: Array, theirs: Array) -> Array:
+    return np.bitwise_count(ours & theirs) / np.bitwise_count(ours | theirs).clip(1).astype(np.float32)
+
+
 def letter_pairs(texts: pa.Array) -> tuple[Array, Array]:
     """The byte bigrams of texts with a space at each end, as 16-bit numbers, and how many each text has."""
     data, offsets = text_bytes(pc.binary_join_element_wise(texts, "", " "))

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import Indel, JaroWinkler, Levenshtein
 
 from linker import sets
-from linker.blocking.keys import letter_pairs
+from linker.blocking.keys import letter_pairs, signature_likeness, signatures
 from linker.features.base import Comparator, Side, best, known, similarities
 from linker.features.tokens import TOKEN_FEATURES, Vocabulary, align
 from records import lists
@@ -18,6 +18,7 @@ from records.lists import Array
 from records.names import Tokens
 
 _BAND_WORD_PENALTY = 0.9  # the thesis's
+_FAR_LESS_ALIKE = 0.25
 
 
 class Names(Comparator):
@@ -51,9 +52,9 @@ class Names(Comparator):
         our_sizes, their_sizes = lists.lengths(item["names"]), lists.lengths(record["names"])
         encoded = pc.dictionary_encode(pa.concat_arrays([item["names"].flatten(), record["names"].flatten()]))
         our_codes, their_codes = np.split(lists.to_numpy(encoded.indices), [our_sizes.sum()])
-        our_at, their_at, sizes = lists.cross(our_sizes, their_sizes)
-        ours, theirs = our_codes[our_at], their_codes[their_at]
         tokens = Tokens.of_folded(encoded.dictionary)
+        our_at, their_at, sizes = _promising(signatures(tokens), (our_codes, our_sizes), (their_codes, their_sizes))
+        ours, theirs = our_codes[our_at], their_codes[their_at]
         vocabulary = Vocabulary(tokens.vocabulary, self._rarity)
         scores = _string_scores(encoded.dictionary, tokens, vocabulary, ours, theirs)
         spelling = np.maximum(scores["name_any_order"], scores["name_unspaced"])
@@ -66,19 +67,27 @@ class Names(Comparator):
         of_closest["name_not_latin"] = scripts[our_at[closest]] > 0
         of_closest["name_position"] = lists.ranks_of(our_sizes)[our_at[closest]]
         of_closest["name_start"] = similarities(JaroWinkler, encoded.dictionary, ours[closest], theirs[closest])
-        matched = best(spelling, np.repeat(their_sizes, our_sizes)) >= 0.9
+        matched = np.bincount(our_at[spelling >= 0.9], minlength=len(our_codes)) > 0
         return {
             **{name: best(values, sizes) for name, values in scores.items()},
             **{name: _spread(values, named) for name, values in of_closest.items()},
             "name_exact": best(ours == theirs, sizes),
             "name_tokens_shared": _weighted_overlap(tokens, (our_codes, our_sizes), (their_codes, their_sizes)),
             "name_as_written": sets.shared(item["written_names"], record["written_names"]).clip(max=1),
-            "main_name": best(known(spelling, lists.ranks_of(their_sizes)[their_at] == 0), sizes),
+            "main_name": known(best(spelling * (lists.ranks_of(their_sizes)[their_at] == 0), sizes), named),
             "names_matching": known(lists.reduce_rows(np.add, matched * 1.0, our_sizes, 0) / our_sizes.clip(1), named),
             "item_names": lists.reduce_rows(np.add, (scripts == 0).astype(np.int32), our_sizes, 0),
             "item_all_names": our_sizes,
             "record_names": their_sizes,
         }
+
+
+def _promising(signature: Array, ours: tuple[Array, Array], theirs: tuple[Array, Array]) -> tuple[Array, Array, Array]:
+    """Like `lists.cross` on two sides' names, without the pairs whose letter pairs are far less alike than the best."""
+    our_at, their_at, sizes = lists.cross(ours[1], theirs[1])
+    alike = signature_likeness(signature[ours[0]][our_at], signature[theirs[0]][their_at])
+    kept = alike >= np.repeat(best(alike, sizes), sizes) - _FAR_LESS_ALIKE
+    return our_at[kept], their_at[kept], np.bincount(lists.owners_of(sizes)[kept], minlength=len(sizes))
 
 
 def _string_scores(names: pa.Array, tokens: Tokens, vocabulary: Vocabulary, *codes: Array) -> dict[str, Array]:
