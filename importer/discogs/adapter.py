@@ -45,7 +45,7 @@ def _masters(path: Path, credits_file: Path, skipped: Counter[str]) -> Iterator[
 
 
 def _converted(
-    path: Path, convert: Callable[[list[Element], Counter[str]], Converted], skipped: Counter[str]
+    path: Path, convert: Callable[[Element, Counter[str]], Converted], skipped: Counter[str]
 ) -> Iterator[Converted]:
     layout = layout_of(path)
     return convert_blocks(

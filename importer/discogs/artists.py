@@ -1,7 +1,6 @@
 """Discogs' artists as records."""
 
 from collections import Counter
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,22 +8,26 @@ import pyarrow.compute as pc
 from importer.blocks import keep_identified
 from importer.columns import listed_values, placeholder_tags, tag
 from importer.discogs import texts
+from importer.discogs.xml_columns import columns_of
 from importer.discogs.xml_records import Element
 from records import lists
 from records.catalogs import get_catalog
 from records.identifiers import are_identifiers
-from records.schema import NAMESAKE, TEXTS
+from records.schema import NAMESAKE
 
 ARTISTS = get_catalog("discogs").collections["artists"]
 
-_SINGLE = ("id", "name", "realname", "profile")
-_LISTED = ("namevariations", "aliases", "urls")
+_SINGLE = {name: name for name in ("id", "name", "realname", "profile")}
 _LINKED = ("members", "groups")
-_ELEMENTS = pa.schema([*((name, pa.string()) for name in _SINGLE), *((name, TEXTS) for name in _LISTED + _LINKED)])
+_LISTED = {
+    **{name: (f"{name}/*", ".") for name in ("namevariations", "aliases", "urls")},
+    # Older dumps give a member's identifier as an element, and the oldest give names alone.
+    **{name: (f"{name}/*", "@id | self::id") for name in _LINKED},
+}
 
 
-def artist_records(elements: list[Element], skipped: Counter[str]) -> pa.Table:
-    rows = pa.Table.from_struct_array(pa.array(map(_children, elements), pa.struct(_ELEMENTS)))
+def artist_records(block: Element, skipped: Counter[str]) -> pa.Table:
+    rows = columns_of(block, _SINGLE, _LISTED, skipped)
     rows = keep_identified(rows.set_column(0, "id", texts.trimmed(rows["id"])), "id", ARTISTS, skipped)
     name, profile = texts.trimmed(rows["name"]), texts.trimmed(texts.without_markup(rows["profile"]))
     is_placeholder = pc.or_(texts.are_placeholder_names(name), texts.say_do_not_use(profile))
@@ -40,20 +43,6 @@ def artist_records(elements: list[Element], skipped: Counter[str]) -> pa.Table:
             "extras": listed_values(tag(NAMESAKE, texts.namesake_numbers(name)), placeholder_tags(is_placeholder)),
         }
     )
-
-
-def _children(artist: Element) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for child in artist:
-        name = child.tag
-        if name in _SINGLE:
-            found[name] = child.text
-        elif name in _LISTED:
-            found[name] = [each.text for each in child]
-        elif name in _LINKED:
-            # Older dumps give a member's identifier as an element, and the oldest give names alone.
-            found[name] = [each.text if each.tag == "id" else each.get("id") for each in child]
-    return found
 
 
 def _names(rows: pa.Table) -> pa.Array:

@@ -17,7 +17,7 @@ _MARKUP = (
 
 def without_suffix(names: pa.Array) -> pa.Array:
     """The second artist called Cream is `Cream (2)`."""
-    return pc.replace_substring_regex(names, _SUFFIX, "")
+    return lists.apply_where(lambda few: pc.replace_substring_regex(few, _SUFFIX, ""), names, pc.ends_with(names, ")"))
 
 
 def namesake_numbers(names: pa.Array) -> pa.Array:

@@ -18,7 +18,7 @@ from runtime.files import open_dump
 
 Element = etree._Element
 
-_BLOCK_SIZE = 1 << 20  # Its tree takes about ten times as much.
+_BLOCK_SIZE = 2 << 20  # Its tree takes about ten times as much.
 _PROLOG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?P<declaration><\?xml[^>]*>)?(?:\s|<!--.*?-->)*", re.DOTALL)
 _COMMENT = re.compile(rb"<!--[^<>]*-->")
 _OPENING = re.compile(rb"<(?P<tag>artist|master)(?:(?P<root>s(?:\s[^>]*)?/?>)|[\s>])")
@@ -72,22 +72,22 @@ def record_blocks(path: Path, layout: Layout) -> Iterator[bytes]:
         yield last
 
 
-def parse_records(block: bytes, layout: Layout, skipped: Counter[str]) -> list[Element]:
+def parse_records(block: bytes, layout: Layout, skipped: Counter[str]) -> Element:
+    """One element that holds the block's sound records."""
     try:
         return _parse(block, layout)
     except etree.XMLSyntaxError:
         block = _CONTROL_REFERENCE.sub(b"", block.translate(None, _CONTROL_BYTES))
-    records = []
+    records = etree.Element("block")
     # Cut before each record, so that one which is never closed does not take the next with it.
     for text in re.split(rb"(?=<%s[\s>])" % layout.tag.encode(), block):
         try:
-            records += _parse(text, layout)
+            records.extend(_parse(text, layout))
         except etree.XMLSyntaxError:
             skipped["malformed XML"] += 1
     return records
 
 
-def _parse(text: bytes, layout: Layout) -> list[Element]:
+def _parse(text: bytes, layout: Layout) -> Element:
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
-    root = etree.fromstring(b"".join([layout.declaration, b"<block>", text, b"</block>"]), parser)
-    return list(root)
+    return etree.fromstring(b"".join([layout.declaration, b"<block>", text, b"</block>"]), parser)

@@ -59,6 +59,12 @@ def test_members_and_groups_in_every_layout(artists, inner, kind, related):
     assert (record["names"], record["kind"], record["related"]) == (["A"], kind, related)
 
 
+def test_a_noncharacter_shifts_no_field(store, artists):
+    odd = "<artist><id>3</id><name>Ada\ufdd1Quill</name></artist>"
+    assert list(artists(artist(1, "Ann"), odd, artist(2, "Bob"))) == ["1", "2"]
+    assert store.imports()[0].skipped == {"a Unicode noncharacter in the text": 1}
+
+
 def test_an_artist_with_no_name_is_kept(artists):
     assert artists("<artist><id>66827</id><profile>x</profile></artist>")["66827"]["names"] == []
 
