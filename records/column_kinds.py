@@ -16,7 +16,7 @@ from records.declared import declared, word_list
 from records.names import split_words
 from records.numbers import parse_degrees, parse_durations, parse_numbers, parse_phones, parse_points
 from records.tables import Table
-from records.written_dates import parse_date, without_time
+from records.written_dates import DAY_NUMBER, parse_date, without_time
 from runtime.errors import CatalinkError
 
 _SAMPLE = 2000
@@ -29,6 +29,7 @@ _CATEGORY_ROLES = ("gender", "city", "state", "country", "birth_place", "death_p
 _URL = r"(?i)^(?:https?://|www\.)\S+|^[\w.-]+\.(?:com|org|net|edu|gov)(?:/\S*)?$"
 _EMAIL = r"^[^@\s]+@[^@\s]+\.\S+"
 _PHONE = r"^(?:\+\d[\d ()./-]{7,}|\(\d{2,5}\)\s?[\d .-]{6,}|\d{3}[ .-]\d{3}[ .-]\d{4})$"
+_SHORT_YEAR = r"^'?(?:\d\d){1,2}$"
 _YEAR = r"^(?:1[4-9]|20)\d\d$"
 
 
@@ -128,7 +129,7 @@ class _Sample:
                 return Kind(role)
             case "phone" | "fax" if self._parsed(parse_phones(self.values)) > _HALF:
                 return Kind.PHONE
-            case "born" | "died" | "date" if self._dates > _HALF or self._share(r"^'?(?:\d\d){1,2}$") > _HALF:
+            case "born" | "died" | "date" if self._dates > _HALF or self._share(f"{_SHORT_YEAR}|{DAY_NUMBER}") > _HALF:
                 return Kind.DATE
             case "duration" if self._parsed(pc.coalesce(parse_durations(self.values), self._numbers)) > _HALF:
                 return Kind.DURATION

@@ -34,7 +34,8 @@ def parse_numbers(column: pa.Array, *, decimal_comma: bool = False) -> pa.Array:
     """The column's own values say which mark is the decimal one; `decimal_comma` decides if none does."""
 
     def parse(texts: pa.Array) -> pa.Array:
-        texts = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), _GROUPING, r"\1\2")
+        texts = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "−", "-")
+        texts = pc.replace_substring_regex(texts, _GROUPING, r"\1\2")
         digits = pc.utf8_ltrim(_group(texts, _NUMBER, "digits"), "+")
         commas, dots = (_count(digits, _decimal_mark(*marks)) for marks in ((",", "."), (".", ",")))
         has_comma = commas > dots or (commas == dots and decimal_comma and _count(digits, ",") > 0)

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 
 import pyarrow as pa
@@ -17,6 +17,10 @@ from runtime.errors import CatalinkError
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 DATE_ORDERS = (DAY_FIRST, MONTH_FIRST)
 
+# What is left of a date in a spreadsheet whose cell has lost its format.
+DAY_NUMBER = r"^[1-6]\d{4}(?:[.,]\d+)?$"
+
+_DAY_ZERO = date(1899, 12, 30)
 _TIME = r"(?i)(?:T|,? +)\d{1,2}:\d\d[\d:.]*(?: ?[ap]m)?(?: ?(?:Z|UTC|[+-][\d:]+))?$"
 _YEAR_FIRST = re.compile(r"(-?\d{4})(?:[-/. ](\d\d?)(?:[-/. ](\d\d?))?|(\d\d)(\d\d)|[.,]0)?\.?")
 _YEAR_LAST = re.compile(r"(\d\d?) ?([-/. ]) ?(\d\d?) ?[-/. ] ?(\d{4}|\d\d)")
@@ -30,7 +34,9 @@ def parse_dates(column: pa.Array, name: str, order: str | None = None) -> pa.Arr
     """Null for what is no date. `name` is the column's in a message; `order` is one of `DATE_ORDERS`."""
 
     def parse(distinct: pa.Array) -> pa.Array:
-        texts = distinct.to_pylist()
+        texts = pc.utf8_normalize(distinct, "NFKC").to_pylist()
+        if 2 * sum(bool(re.fullmatch(DAY_NUMBER, text)) for text in texts) > len(texts):
+            return pa.array(map(_from_day_number, texts), pa.string())
         day_first = (order or _order(texts, name)) == DAY_FIRST
         return pa.array([parse_date(text, day_first=day_first) for text in texts], pa.string())
 
@@ -59,6 +65,11 @@ def parse_date(text: str, *, day_first: bool) -> str | None:
     if found := _MONTH_AND_YEAR.fullmatch(text):
         return _checked(int(found[2]), int(found[1]))
     return _with_month_name(text)
+
+
+def _from_day_number(text: str) -> str | None:
+    found = re.fullmatch(r"(\d{3,5})(?:[.,]\d+)?", text)
+    return (_DAY_ZERO + timedelta(int(found[1]))).isoformat() if found else None
 
 
 def _order(texts: list[str], name: str) -> str:

@@ -172,8 +172,8 @@ def _folded(texts: pa.Array, group: Group) -> pa.Array:
         case Kind.EMAIL:
             return pc.utf8_lower(texts)
         case Kind.CODE:
-            # A spreadsheet drops the zeros that a code starts with.
-            return pc.utf8_ltrim(split_words(texts).joined(""), "0")
+            # A spreadsheet drops the zeros that a code starts with, and an export may end it in ".0".
+            return pc.utf8_ltrim(split_words(pc.replace_substring_regex(texts, r"^(\d+)[.,]0$", r"\1")).joined(""), "0")
         case Kind.TEXT | Kind.CATEGORIES:
             return split_words(texts).joined()
         case Kind.ADDRESS:

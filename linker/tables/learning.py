@@ -26,6 +26,7 @@ FOLDS = 5
 
 _KNOWN = 8.0  # the log-odds of a labelled rival
 _FEATURE_SCALE = 0.25  # against a word's 1, in the model of words
+_FARTHEST = -7.3  # the likeness of antipodes
 _PAIRS_AT_ONCE = 50_000
 
 
@@ -43,6 +44,8 @@ class Lesson:
     def of(cls, fields: list[Field], sides: Sides, pairs: Candidates, weights: Array, labels: Array) -> "Lesson":
         features = pair_features(fields, pairs)
         scores = {"weight": weights, "text": features["row_trigram_cosine"].to_numpy()}
+        for number in (at for at, field in enumerate(fields) if field.kind == Kind.COORDINATE):
+            scores[f"nearness{number}"] = features[f"{number}_likeness"].fillna(_FARTHEST).to_numpy()
         rivals = [rivalry(name, pairs, values, values, sides) for name, values in scores.items()]
         return cls(fields, sides, pairs, pd.concat([features, *rivals], axis=1), labels)
 
