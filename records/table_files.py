@@ -22,7 +22,7 @@ LARGEST_FILE = 1 << 30  # bytes, once unpacked
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _DIALECT_SAMPLE = 20_000  # characters
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 500  # few enough to be gone before Python's garbage collector looks at them
 _PARQUET, _WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 

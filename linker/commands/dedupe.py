@@ -33,6 +33,6 @@ def command(table: Path, output: Path, **settings: Any) -> None:
 
     shared.refuse_overwriting(output, table, settings["labels"])
     found = dedupe(table, **settings)
-    write_rows(output, list(found), found.itertuples(index=False))
+    write_rows(output, list(found), zip(found["id"].tolist(), found["cluster"].tolist(), strict=True))
     sizes = found["cluster"].value_counts()
     note(f"{output}: {len(found):,} rows in {len(sizes):,} clusters, of which {(sizes > 1).sum():,} have duplicates.")

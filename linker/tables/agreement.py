@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import OSA, Indel, Prefix
+from rapidfuzz.process import cpdist
 from scipy import sparse
 
 from linker.blocking.candidates import Candidates
@@ -110,8 +111,9 @@ def _categories(field: Field, ours: Array, theirs: Array) -> Measures:
 def _edits_and_prefix(field: Field, ours: Array, theirs: Array) -> tuple[Array, ...]:
     sizes = lists.to_numpy(pc.utf8_length(field.values))
     shorter, longer = (pick(sizes[ours], sizes[theirs]) for pick in (np.minimum, np.maximum))
-    edits, prefix = (text_likeness(measure, field.values, ours, theirs) for measure in (OSA, Prefix))
-    return np.rint((1 - edits) * longer), np.rint(prefix * longer), shorter, longer
+    texts = [lists.to_numpy(field.values.take(at)) for at in (ours, theirs)]
+    edits, prefix = (cpdist(*texts, scorer=scorer).ravel() for scorer in (OSA.distance, Prefix.similarity))
+    return edits, prefix, shorter, longer
 
 
 def _codes(field: Field, ours: Array, theirs: Array) -> Measures:

@@ -29,7 +29,7 @@ NEAREST_PLACES = 5
 
 _LARGEST_BLOCK = 1000
 _HITS, _HITS_PER_ROW = 15_000_000, 15  # the work that blocking may do
-_PAIRS, _PAIRS_PER_ROW = 500_000, 1.5  # and the work that it may leave
+_PAIRS, _PAIRS_PER_ROW = 500_000, 3  # and the work that it may leave
 _HITS_AT_ONCE = 2_000_000
 _JOINED_FIELDS = 6
 # A field in which a row has no more equals than this is a key as it is, and is joined with no other.
@@ -57,7 +57,7 @@ class Sides:
         """Each once and in order, without those that are not to be compared."""
         low, high = np.minimum(first, second), np.maximum(first, second)
         wanted = low != high if self.right is None else (low < self.left) & (high >= self.left)
-        return Candidates.from_codes(np.unique(Candidates(low[wanted], high[wanted]).codes()))
+        return union(Candidates(low[wanted], high[wanted]))
 
     def random_pairs(self, count: int, random: np.random.Generator) -> Candidates:
         first = random.integers(self.left, size=count)
@@ -67,6 +67,7 @@ class Sides:
 @dataclass(frozen=True)
 class Blocking:
     pairs: Candidates
+    strength: Array  # of the keys that each pair shares; infinite for a pair that was found in another way
     families: int  # of keys
     largest_block: int
 
@@ -78,13 +79,24 @@ def find_candidates(fields: list[Field], sides: Sides) -> Blocking:
     spent = np.bincount(sizes, hits, 3).cumsum()
     largest = max(int(spent.searchsorted(_HITS + _HITS_PER_ROW * sides.rows, side="right")) - 1, 2)
     matrix = sparse.hstack([shared.pop().vectors(largest, sides.rows) for _ in families], format="csr")
-    found = [_best_pairs(matrix, sides), _equal_rows(fields, sides)]
-    found += [_nearest(field, sides) for field in fields if field.kind == Kind.COORDINATE]
-    return Blocking(union(*found), len(families), largest)
+    ranked, rank = _best_pairs(matrix, sides)
+    near = [_nearest(field, sides) for field in fields if field.kind == Kind.COORDINATE]
+    others = union(_equal_rows(fields, sides), *near)
+    pairs = union(ranked, others)
+    strength = np.where(are_among(pairs, others), np.inf, 0)
+    strength[~np.isinf(strength)] = rank[~are_among(ranked, others)]
+    return Blocking(pairs, strength, len(families), largest)
 
 
 def union(*pairs: Candidates) -> Candidates:
-    return Candidates.from_codes(np.unique(np.concatenate([each.codes() for each in pairs])))
+    """Each pair once, and in order. Sorting is many times quicker than `np.unique`, which hashes."""
+    codes = np.sort(np.concatenate([each.codes() for each in pairs]))
+    return Candidates.from_codes(codes[np.diff(codes, prepend=-1) != 0])
+
+
+def are_among(pairs: Candidates, ordered: Candidates) -> Array:
+    codes, known = pairs.codes(), np.append(ordered.codes(), -1)
+    return known[known[:-1].searchsorted(codes)] == codes
 
 
 def _families(fields: list[Field]) -> Iterator[Callable[[], Keys]]:
@@ -208,20 +220,22 @@ def _shared(keys: Keys, sides: Sides) -> _Shared:
     return _Shared(sparse.csc_array(contents, shape=(sides.rows, int(useful.sum()))), sizes[useful], hits[useful])
 
 
-def _best_pairs(matrix: sparse.csr_array, sides: Sides) -> Candidates:
+def _best_pairs(matrix: sparse.csr_array, sides: Sides) -> tuple[Candidates, Array]:
     lengths = np.sqrt(matrix.power(2).sum(axis=1)).clip(1e-6)
     left, right = range(sides.left), range(sides.left, sides.rows)
     searches = [(left, left)] if sides.right is None else [(left, right), (right, left)]
     found = [part for ours, theirs in searches for part in _search(matrix, lengths, ours, theirs)]
     first, second, rank = map(np.concatenate, zip(*found, strict=True))
-    # A pair is mostly found from both of its rows.
-    allowed = int((_PAIRS + _PAIRS_PER_ROW * sides.rows) * 1.5)
-    kept = np.argpartition(-rank, allowed)[:allowed] if len(rank) > allowed else slice(None)
-    return sides.pairs(first[kept], second[kept])
+    codes = Candidates(np.minimum(first, second), np.maximum(first, second)).codes()
+    order = np.argsort(codes)
+    kept = order[np.diff(codes[order], prepend=-1) != 0]
+    if len(kept) > (allowed := _PAIRS + _PAIRS_PER_ROW * sides.rows):
+        kept = kept[np.sort(np.argpartition(-rank[kept], allowed)[:allowed])]
+    return Candidates.from_codes(codes[kept]), rank[kept]
 
 
 def _search(matrix: sparse.csr_array, lengths: Array, ours: range, theirs: range) -> Iterator[tuple[Array, ...]]:
-    """Each of our rows' best among theirs, and how alike they are."""
+    """Each of our rows' best among theirs, and the weight of the keys they share."""
     index = matrix[theirs.start : theirs.stop].T.tocsr()
     cost = np.cumsum((matrix @ np.diff(index.indptr))[ours.start : ours.stop] / 3)
     cuts = np.append(np.flatnonzero(np.diff(cost // _HITS_AT_ONCE, prepend=-1)), len(ours)) + ours.start
@@ -235,6 +249,6 @@ def _search(matrix: sparse.csr_array, lengths: Array, ours: range, theirs: range
         close = np.flatnonzero(rank > _LEAST_SHARE_OF_BEST * top)
         nothing = np.zeros(len(close), bool)
         kept = best_candidates(Candidates(first[close], close), rank[close], nothing, nothing, CANDIDATES).row
-        return (first[kept] + span[0]).astype(np.int32), second[kept], rank[kept]
+        return (first[kept] + span[0]).astype(np.int32), second[kept], hits.data[kept]
 
     return map_partitions(best, pairwise(cuts))

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from scipy.sparse.csgraph import connected_components
 
 from linker.blocking.candidates import Candidates
-from linker.tables.blocking import Sides
+from linker.tables.blocking import Sides, are_among
 from linker.tables.clusters import neighbours
 from records import lists
 from records.lists import Array
@@ -41,9 +41,8 @@ class Labels:
     def of(self, pairs: Candidates) -> Array:
         """NaN for a pair that has no label."""
         found = np.full(len(pairs.item), np.nan)
-        codes, own = pairs.codes(), self.pairs.codes()
-        labelled = np.isin(codes, own)
-        found[labelled] = self.values[own.searchsorted(codes[labelled])]
+        labelled = are_among(pairs, self.pairs)
+        found[labelled] = self.values[self.pairs.codes().searchsorted(pairs.codes()[labelled])]
         return found
 
     def groups(self, rows: int) -> Array:

@@ -10,7 +10,7 @@ from scipy.special import expit
 from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice
 from linker.classifiers.registry import DEFAULT, UNSUPERVISED
-from linker.tables.blocking import Sides, find_candidates, union
+from linker.tables.blocking import Sides, are_among, find_candidates, union
 from linker.tables.clusters import implied_pairs
 from linker.tables.fields import Field, make_fields
 from linker.tables.labels import Labels
@@ -107,12 +107,15 @@ def weighed_pairs(task: Task, labels: Labels, wanted: Candidates, ways: Sequence
         f"{len(blocking.pairs.item):,} candidate pairs, from {blocking.families} kinds of key "
         f"and blocks of up to {blocking.largest_block:,} rows."
     )
-    pairs = union(blocking.pairs, labels.pairs, wanted)
+    named = union(labels.pairs, wanted)
+    pairs = union(blocking.pairs, named)
+    strength = np.full(len(pairs.item), np.inf)
+    strength[~are_among(pairs, named)] = blocking.strength[~are_among(blocking.pairs, named)]
     with step("Comparing"):
-        model, log_odds = fit_weights(fields, sides, pairs, labels.of(pairs))
+        model, pairs, log_odds = fit_weights(fields, sides, pairs, labels.of(pairs), strength)
 
         def widened(added: Candidates) -> tuple[Candidates, Array]:
-            added = added.where(~np.isin(added.codes(), pairs.codes(), assume_unique=True))
+            added = added.where(~are_among(added, pairs))
             codes = np.append(pairs.codes(), added.codes())
             order = np.argsort(codes, kind="stable")
             return Candidates.from_codes(codes[order]), np.append(log_odds, weigh(model, fields, added))[order]
@@ -141,7 +144,7 @@ def _row_names(table: Table) -> pa.Array:
 
 def _worth_detail(weighed: Weighed, wanted: Candidates) -> Array:
     """The weights alone judge the rest, which they are surest of."""
-    detailed = ~np.isnan(weighed.labels) | np.isin(weighed.pairs.codes(), wanted.codes())
+    detailed = ~np.isnan(weighed.labels) | are_among(weighed.pairs, union(wanted))
     detailed[np.argsort(np.abs(weighed.log_odds))[:MOST_DETAILED]] = True
     return detailed
 

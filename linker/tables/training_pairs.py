@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linker.blocking.candidates import Candidates
-from linker.tables.blocking import Sides, union
+from linker.tables.blocking import Sides, are_among, union
 from linker.tables.labels import Labels
 from records import lists
 from records.lists import Array
@@ -35,7 +35,7 @@ def more_pairs(labels: Labels, ways: Sequence[str], sides: Sides, alike: Candida
 
     implied, sizes = _within_groups(groups, sides), np.bincount(groups)
     drawn = sides.random_pairs(2 * count, random)
-    drawn = drawn.where((groups[drawn.item] != groups[drawn.row]) & ~np.isin(drawn.codes(), alike.codes()))
+    drawn = drawn.where((groups[drawn.item] != groups[drawn.row]) & ~are_among(drawn, alike))
     has_match = sizes[groups] > 1
     rivals = alike.where(
         doubted & (groups[alike.item] != groups[alike.row]) & (has_match[alike.item] | has_match[alike.row])

@@ -8,13 +8,14 @@ from linker.blocking.candidates import Candidates
 from linker.classifiers.fellegi_sunter import FellegiSunter, Related
 from linker.decision import one_item_per_record
 from linker.tables.agreement import NAME_CONTAINED, agreement, compare_fields, level_count
-from linker.tables.blocking import Sides
+from linker.tables.blocking import Sides, are_among
 from linker.tables.fields import Field
 from records.column_kinds import Kind
 from records.lists import Array
 
 _FITTED_PAIRS, _RANDOM_PAIRS = 150_000, 50_000
 _LOOSELY, _CLOSELY = 0.3, 0.9
+_ALL_COMPARED, _SHARE_LOST = 600_000, 0.002
 _SUREST = 27.0  # log-odds that a chance can still hold
 _PAIRS_AT_ONCE = 1_000_000
 # If this share of a table's matched rows have two equally good matches, the other table has duplicates.
@@ -22,12 +23,17 @@ _SHARE_WITH_TWINS = 0.2
 _TWIN_LOG_ODDS = 3.0
 
 
-def fit_weights(fields: list[Field], sides: Sides, pairs: Candidates, labels: Array) -> tuple[FellegiSunter, Array]:
-    """The model, and the pairs' log-odds. A label is NaN where it is unknown."""
+def fit_weights(
+    fields: list[Field], sides: Sides, pairs: Candidates, labels: Array, strength: Array
+) -> tuple[FellegiSunter, Candidates, Array]:
+    """The model, the pairs worth comparing and their log-odds. A label is NaN where it is unknown.
+
+    Of very many pairs, a sample shows under which `strength` of keys there are next to no matches.
+    """
     random, count = np.random.default_rng(0), len(labels)
     fitted = (random.random(count) * count < _FITTED_PAIRS) | ~np.isnan(labels)
     drawn = sides.random_pairs(int(np.clip(count, 2000, _RANDOM_PAIRS)), random)
-    drawn = drawn.where(~np.isin(drawn.codes(), pairs.codes(), assume_unique=True))
+    drawn = drawn.where(~are_among(drawn, pairs))
     sample, others = (compare_fields(fields, each, agreement) for each in (pairs.where(fitted), drawn))
     # Together they stand for all pairs, and those that blocking passed over for no matches.
     stands_for = np.append(
@@ -41,8 +47,15 @@ def fit_weights(fields: list[Field], sides: Sides, pairs: Candidates, labels: Ar
     model = FellegiSunter(comparisons, _related_classes(fields))
     model.fit(pd.concat([sample, others]), np.append(labels[fitted], np.zeros(len(others))), stands_for)
     log_odds = np.empty(count)
-    log_odds[fitted], log_odds[~fitted] = model.log_odds(sample), weigh(model, fields, pairs.where(~fitted))
-    return model, log_odds
+    log_odds[fitted] = model.log_odds(sample)
+    kept = np.ones(count, bool)
+    if count > _ALL_COMPARED:
+        order = np.argsort(strength[fitted])
+        lost = np.cumsum(expit(log_odds[fitted][order]))
+        # One match to spare, since a sample with few of them shows little.
+        kept = strength >= strength[fitted][order[lost.searchsorted(_SHARE_LOST * lost[-1] - 1)]]
+    log_odds[kept & ~fitted] = weigh(model, fields, pairs.where(kept & ~fitted))
+    return model, pairs.where(kept), log_odds[kept]
 
 
 def _related_classes(fields: list[Field]) -> list[Related]:
