@@ -8,11 +8,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linker.blocking.candidates import Candidates
-from linker.classifiers.folds import Folded, log_odds_of
+from linker.classifiers.folds import log_odds_of
 from linker.decision import decide
 from linker.examples import Examples
 from linker.job import Backlinks
-from linker.model import Model, model_from_scores, training_fold_count
+from linker.model import Model, in_folds, model_from_scores, training_fold_count
 from linker.options import CONFIDENT, Options
 from records.lists import Array
 from runtime.errors import CatalinkError
@@ -81,12 +81,6 @@ def require_folds(examples: Examples, fold_count: int) -> None:
     if (items := len(np.unique(examples.group[examples.weight > 0]))) < 2 * fold_count:
         raise CatalinkError(f"{fold_count} folds need {2 * fold_count} linked items, and there are {items}")
     training_fold_count(examples)  # Fails, before any fit, if there is too little to learn from.
-
-
-def in_folds(examples: Examples, fold_count: int) -> Folded:
-    """The examples' pairs, in the folds of their items."""
-    item = examples.pairs.candidates.item
-    return Folded(examples.pairs.features, examples.label, examples.group[item], examples.folds(fold_count)[item])
 
 
 def cross_validate(

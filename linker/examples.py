@@ -55,9 +55,9 @@ def gather_examples(job: Job) -> Examples:
     alive = job.are_among(job.right.qid.filter(job.right.row >= 0))
     _require_links(job, int(alive.sum()))
     linked = job.items.take(np.flatnonzero(alive)[:MOST_ITEMS])
-    copies, weight = _copies(_without_own_identifiers(linked, job), job.unlinked.slice(0, MOST_ITEMS))
+    copies, weight = _copies(without_own_identifiers(linked, job), job.unlinked.slice(0, MOST_ITEMS))
     misled = job.items.take(np.flatnonzero(job.are_among(job.wrong.qid.filter(job.wrong.row >= 0)))[:MOST_ITEMS])
-    items = pa.concat_tables([copies, _without_own_identifiers(misled, job)]).combine_chunks()
+    items = pa.concat_tables([copies, without_own_identifiers(misled, job)]).combine_chunks()
     qids, has_record = lists.whole(items["id"]), np.arange(len(items)) < len(copies)
     right, wrong = job.right.among(qids), job.wrong.among(qids)
     wrong = wrong.where(~has_record[wrong.item] & ~np.isin(wrong.codes(), right.codes()))
@@ -91,7 +91,7 @@ def _strangers(right: Candidates, rows: int) -> Candidates:
     return drawn.where(~np.isin(drawn.codes(), right.codes()))
 
 
-def _without_own_identifiers(items: pa.Table, job: Job) -> pa.Table:
+def without_own_identifiers(items: pa.Table, job: Job) -> pa.Table:
     """Drops each URL that holds one of the item's identifiers in the catalog, on whatever site."""
     addresses, owners = lists.flatten(items["urls"])
     own = lists.tagged(items["identifiers"], job.entity.collection.property).to_pylist()

@@ -8,16 +8,14 @@ import pandas as pd
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from linker.classifiers.folds import fit_copy
+from linker.classifiers.folds import Folded, log_odds_of
 from linker.evidence import agrees_beyond_name, contradiction
 from linker.examples import Examples
 from linker.promise import Trials
 from linker.shortlist import Shortlist, shortlist
 from records.lists import Array
-from runtime.cluster import distribute
 from runtime.errors import CatalinkError
 from runtime.parallel import map_partitions
-from runtime.progress import tracked
 
 _FOLDS, _FOLDS_WHEN_LARGE, _LARGE = 5, 3, 5000
 _PAIRS_AT_ONCE = 100_000
@@ -47,26 +45,20 @@ def training_fold_count(examples: Examples) -> int:
     return _FOLDS_WHEN_LARGE if len(np.unique(examples.group)) > _LARGE else _FOLDS
 
 
+def in_folds(examples: Examples, fold_count: int) -> Folded:
+    """The examples' pairs, in the folds of their items."""
+    item = examples.pairs.candidates.item
+    return Folded(examples.pairs.features, examples.label, examples.group[item], examples.folds(fold_count)[item])
+
+
 def model_from_scores(examples: Examples, pair_classifier: Any, log_odds: Array) -> Model:
     """`log_odds` are out of fold: each pair's comes from a copy of the classifier that never saw its item."""
     return Model(pair_classifier, *_fit_items(examples, log_odds, examples.folds(training_fold_count(examples))))
 
 
 def fit_model(examples: Examples, classifier: Any) -> Model:
-    fold_count, item = training_fold_count(examples), examples.pairs.candidates.item
-    features, labels = examples.pairs.features, examples.label.astype(np.int8)
-    groups, folds = examples.group[item], examples.folds(fold_count)[item]
-
-    def without(fold: int) -> tuple[Any, Array]:
-        fitted = fit_copy(classifier, features[folds != fold], labels[folds != fold], groups[folds != fold])
-        return fitted, _log_odds(fitted, features[folds == fold])
-
-    # No pair is in fold -1, so that fit has them all.
-    (pair_classifier, _), *fits = tracked("Training", distribute(without, range(-1, fold_count)), fold_count + 1)
-    log_odds = np.zeros(len(labels))
-    for fold, (_, held_out) in enumerate(fits):
-        log_odds[folds == fold] = held_out
-    return model_from_scores(examples, pair_classifier, log_odds)
+    pair_classifier, scores = in_folds(examples, training_fold_count(examples)).fitted_and_scored(classifier)
+    return model_from_scores(examples, pair_classifier, log_odds_of(scores.chances))
 
 
 def _fit_items(examples: Examples, log_odds: Array, folds: Array) -> tuple[LogisticRegression, Trials]:
@@ -107,7 +99,7 @@ def _fit_items(examples: Examples, log_odds: Array, folds: Array) -> tuple[Logis
 def _log_odds(classifier: Any, features: pd.DataFrame) -> Array:
     if not len(features):
         return np.zeros(0)
-    return logit(classifier.predict_proba(features)[:, 1].astype(np.float64).clip(_SUREST, 1 - _SUREST))
+    return log_odds_of(classifier.predict_proba(features)[:, 1].astype(np.float64))
 
 
 def _chances(classifier: LogisticRegression, view: Array) -> Array:

@@ -11,8 +11,9 @@ from typing import Any
 import pyarrow as pa
 
 from linker.classifiers.choice import Choice
+from linker.classifiers.registry import DEFAULT
 from linker.collective import earlier_links
-from linker.options import Options
+from linker.options import CANDIDATES, Options
 from records.catalogs import Entity
 from records.hashing import hash_texts, mix
 from runtime.fingerprints import fingerprint, of_code, of_content
@@ -43,17 +44,26 @@ class Reusing:
             training = train(self._store, self._entity, choice, candidates)
             return {"items": training.items, "pairs": training.pairs}
 
-        return self._once(f"training of {choice.name}", lambda: [choice, candidates, self._model(choice.name)], work)
+        return self._once(
+            f"training of {choice.name}", lambda: [vars(choice), candidates, self._model(choice.name)], work
+        )
+
+    def train_again(self) -> dict[str, int]:
+        """The default classifier, with the parameters and the candidates that it was last trained with."""
+        return self.train(*self._last_settings())
 
     def confident_precision(self, options: Options) -> float | None:
-        """Of the default classifier, in cross-validation."""
+        """In cross-validation, of what `train_again` trains."""
+        choice, candidates = self._last_settings()
 
         def work() -> float | None:
             from linker.tasks import evaluate
 
-            return evaluate(self._store, self._entity, options=options).confident_precision
+            return evaluate(
+                self._store, self._entity, choice, options=options, candidates=candidates
+            ).confident_precision
 
-        return self._once("evaluation", lambda: [options], work)
+        return self._once("evaluation", lambda: [vars(choice), candidates, options], work)
 
     def link(self, classifier: str, options: Options) -> Import:
         def work() -> None:
@@ -83,6 +93,10 @@ class Reusing:
         self._store.set_fact(name, {"fingerprint": fingerprint(inputs, state()), "result": result})
         return result
 
+    def _last_settings(self) -> tuple[Choice, int]:
+        params, candidates = self._store.fact(_settings_fact(self._entity, DEFAULT)) or ({}, CANDIDATES)
+        return Choice(DEFAULT, params), candidates
+
     def _model(self, classifier: str) -> str | None:
         path = model_path(self._store, self._entity, classifier)
         return of_content(path) if path.exists() else None
@@ -98,6 +112,15 @@ class Reusing:
             of_code("linker", "records", "store"),
             list(map(version, _LIBRARIES)),
         )
+
+
+def note_settings(store: Store, entity: Entity, choice: Choice, candidates: int) -> None:
+    """They outlast the model's file, which an upgrade can make unreadable."""
+    store.set_fact(_settings_fact(entity, choice.name), [dict(choice.params), candidates])
+
+
+def _settings_fact(entity: Entity, classifier: str) -> str:
+    return f"settings of {classifier} for {entity}"
 
 
 def _of_links(links: pa.Table) -> int:

@@ -11,15 +11,16 @@ from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice, choose_one
 from linker.classifiers.registry import DEFAULT, canonical_name
 from linker.decision import decide
-from linker.evaluation import Evaluation, in_folds, require_folds
+from linker.evaluation import Evaluation, require_folds
 from linker.evidence import DECISIVE_FEATURES
 from linker.examples import gather_examples
 from linker.explanation.shares import typical_pairs
 from linker.job import Backlinks, Job
 from linker.links_file import links_table
-from linker.model import Model
+from linker.model import Model, in_folds
 from linker.options import CANDIDATES, Options
 from linker.pairs import Pairs, Search, find_pairs
+from linker.reuse import note_settings
 from linker.stored_model import StoredModel, library_versions, load_model, save_model
 from linker.study.comparison import Comparison, Result
 from linker.study.plan import Plan, Tuning
@@ -58,17 +59,27 @@ def train(
 
 
 def evaluate(
-    store: Store, entity: Entity, classifier: str | Choice = DEFAULT, folds: int = 5, options: Options = _DEFAULTS
+    store: Store,
+    entity: Entity,
+    classifier: str | Choice = DEFAULT,
+    folds: int = 5,
+    options: Options = _DEFAULTS,
+    candidates: int = CANDIDATES,
 ) -> Evaluation:
     """Cross-validate on the entity's linked items. No stored model is used or changed."""
-    return compare(store, entity, [_as_choice(classifier)], Plan(folds), options)[0].evaluation
+    return compare(store, entity, [_as_choice(classifier)], Plan(folds), options, candidates)[0].evaluation
 
 
 def compare(
-    store: Store, entity: Entity, choices: Sequence[Choice], plan: Plan, options: Options = _DEFAULTS
+    store: Store,
+    entity: Entity,
+    choices: Sequence[Choice],
+    plan: Plan,
+    options: Options = _DEFAULTS,
+    candidates: int = CANDIDATES,
 ) -> list[Result]:
     """Like `evaluate`, for several classifiers. Blocking and comparing are done once."""
-    job = Job(store, entity)
+    job = Job(store, entity, candidates)
     examples = gather_examples(job)
     return Comparison(examples, job.backlinks_among(examples.qid), plan, options).results(choices)
 
@@ -145,4 +156,5 @@ def _train(store: Store, job: Job, choice: Choice, tuning: Tuning | None) -> tup
     typical, libraries = typical_pairs(model, examples), library_versions(choice)
     stored = StoredModel(model, dict(choice.params), job.tokens, job.candidates, typical, data, libraries)
     save_model(store, job.entity, choice.name, stored)
+    note_settings(store, job.entity, choice, job.candidates)
     return stored, training

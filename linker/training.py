@@ -3,19 +3,16 @@
 from typing import Any
 
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
 
 from linker.classifiers.folds import Ensemble, Folded, log_odds_of
-from linker.evaluation import in_folds
 from linker.examples import Examples
-from linker.model import Model, fit_model, model_from_scores, training_fold_count
+from linker.model import Model, fit_model, in_folds, model_from_scores, training_fold_count
 
 
 def train_model(examples: Examples, classifier: Any, shared: Folded | None = None) -> Model:
     """`shared` holds the examples' pairs, with the out-of-fold scores that tuning or another ensemble has left."""
     if not isinstance(classifier, Ensemble):
-        with threadpool_limits(1):  # The folds run side by side.
-            return fit_model(examples, classifier)
+        return fit_model(examples, classifier)
     data = shared or in_folds(examples, training_fold_count(examples))
     chances = data.scores(classifier).chances
     return model_from_scores(examples, clone(classifier).fit_on(data), log_odds_of(chances))

@@ -20,11 +20,10 @@ from ingester.quickstatements import export_quickstatements
 from ingester.sending import stop_file
 from ingester.showing import counted, summary_of
 from ingester.uploading import edit_limit, upload
-from linker.classifiers.choice import Choice
 from linker.classifiers.registry import DEFAULT
 from linker.collective import in_linking_order
 from linker.links_file import write_links
-from linker.options import CANDIDATES, Options
+from linker.options import Options
 from linker.reuse import Reusing
 from records.catalogs import Catalog, Entity
 from runtime.errors import CatalinkError
@@ -127,7 +126,7 @@ class _Run:
     def _link(self, entity: Entity) -> float | None:
         """Returns the measured precision of confident links. These steps know for themselves what is done already."""
         steps, lines, subject = Reusing(self._store, entity), self._summary.lines, str(entity)
-        lines.append((subject, "train", f"{steps.train(Choice(DEFAULT), CANDIDATES)['items']:,} linked items"))
+        lines.append((subject, "train", f"{steps.train_again()['items']:,} linked items"))
         precision = steps.confident_precision(self._options)
         measured = "no link was confident" if precision is None else f"confident links: precision {precision:.4f}"
         lines.append((subject, "evaluate", measured))

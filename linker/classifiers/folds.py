@@ -13,15 +13,24 @@ from threadpoolctl import threadpool_limits
 
 from linker.classifiers.encoding import MEMBER
 from records.lists import Array
-from runtime.parallel import map_partitions
+from runtime.cluster import distribute
+from runtime.progress import tracked
 
 _SUREST = 1e-7
+_NO_FOLD = -1
 
 
 @dataclass(frozen=True)
 class Scores:
     chances: Array  # of a match, from a copy that never saw the pair's fold
     seconds: float  # that one fold's training takes, its members' included
+
+
+@dataclass(frozen=True)
+class _Fit:
+    classifier: Any  # kept only if no fold was held out
+    chances: Array  # of the held-out pairs
+    seconds: float
 
 
 @runtime_checkable
@@ -49,9 +58,12 @@ class Folded:
 
     def fitted(self, classifiers: list[Any]) -> list[Any]:
         """A copy of each, trained on every fold."""
-        with threadpool_limits(1):
-            everything = np.ones(len(self.labels), bool)
-            return list(map_partitions(lambda each: self._fit(each, everything), classifiers))
+        return [fit.classifier for fit in self._fits([(each, _NO_FOLD) for each in classifiers])]
+
+    def fitted_and_scored(self, classifier: Any) -> tuple[Any, Scores]:
+        """`fitted` and `scores` side by side, for a classifier that is no ensemble."""
+        whole, *fits = self._fits([(classifier, fold) for fold in (_NO_FOLD, *np.unique(self.folds))])
+        return whole.classifier, self._joined(fits)
 
     def above(self, members: list[Any]) -> "Folded":
         """The same pairs, with the members' out-of-fold scores for features."""
@@ -61,21 +73,29 @@ class Folded:
         return self._layers[key]
 
     def _cross_fit(self, classifier: Any) -> Scores:
+        return self._joined(self._fits([(classifier, fold) for fold in np.unique(self.folds)]))
+
+    def _joined(self, fits: list[_Fit]) -> Scores:
         chances = np.zeros(len(self.labels))
+        for fold, fit in zip(np.unique(self.folds), fits, strict=True):
+            chances[self.folds == fold] = fit.chances
+        # The median leaves out the loading of a library, which the first fit pays for.
+        return Scores(chances, float(np.median([fit.seconds for fit in fits])))
 
-        def score(fold: int) -> float:
-            held, start = self.folds == fold, time.perf_counter()
-            fitted = self._fit(classifier, ~held)
+    def _fits(self, tasks: list[tuple[Any, int]]) -> list[_Fit]:
+        """Each task is a classifier, and the fold to hold out."""
+        features, labels, groups, folds = self.features, self.labels, self.groups, self.folds
+
+        def fit(task: tuple[Any, int]) -> _Fit:
+            held, start = folds == task[1], time.perf_counter()
+            fitted = fit_copy(task[0], features[~held], labels[~held], groups[~held])
             seconds = time.perf_counter() - start
-            chances[held] = fitted.predict_proba(self.features[held])[:, 1]
-            return seconds
+            if not held.any():
+                return _Fit(fitted, np.zeros(0), seconds)
+            return _Fit(None, fitted.predict_proba(features[held])[:, 1], seconds)
 
-        with threadpool_limits(1):
-            # The median leaves out the loading of a library, which the first fit pays for.
-            return Scores(chances, float(np.median(list(map_partitions(score, np.unique(self.folds))))))
-
-    def _fit(self, classifier: Any, rows: Array) -> Any:
-        return fit_copy(classifier, self.features[rows], self.labels[rows], self.groups[rows])
+        with threadpool_limits(1):  # The fits run side by side.
+            return list(tracked("Training", distribute(fit, tasks), len(tasks)))
 
 
 def fit_copy(classifier: Any, features: pd.DataFrame, labels: Array, groups: Array) -> Any:

@@ -11,7 +11,7 @@ from scipy.special import expit
 from linker.blocking.candidates import Candidates
 from linker.classifiers.registry import DEFAULT, canonical_name
 from linker.evidence import agrees_beyond_name, contradiction
-from linker.examples import _without_own_identifiers
+from linker.examples import without_own_identifiers
 from linker.explanation.shares import feature_shares
 from linker.features.compare import FEATURES
 from linker.job import Job
@@ -113,7 +113,7 @@ def _pairs(job: Job, item: pa.Table, tid: str | None) -> tuple[Pairs, Array, Arr
     qids, qid = lists.whole(item["id"]), item["id"][0].as_py()
     own, backlinks = _own_records(job, qids), job.backlinks_among(qids)
     wanted = _located(job, tid) if tid else own
-    item = _without_own_identifiers(item, job)
+    item = without_own_identifiers(item, job)
 
     def found_with(added: Candidates) -> Pairs:
         return find_pairs(item, job, Search(job.closed, own, added, job.candidates))

@@ -9,10 +9,10 @@ import numpy as np
 from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice
 from linker.classifiers.folds import Folded, log_odds_of
-from linker.evaluation import Answers, Evaluation, Rates, answer, answer_folds, in_folds, measure, require_folds
+from linker.evaluation import Answers, Evaluation, Rates, answer, answer_folds, measure, require_folds
 from linker.examples import Examples
 from linker.job import Backlinks
-from linker.model import training_fold_count
+from linker.model import in_folds, training_fold_count
 from linker.options import Options
 from linker.study.pair_measure import PairMeasure
 from linker.study.plan import Plan

@@ -1,5 +1,6 @@
 """A rerun does only the work that a change calls for, and ends where a run from nothing does."""
 
+import json
 import os
 import shutil
 
@@ -63,3 +64,12 @@ def test_a_verdict_is_a_change_and_the_rerun_matches_a_run_from_nothing(month, r
     shutil.rmtree(home)
     run("ingester", "verdicts", "import", verdicts)
     assert month()[0] == links
+
+
+def test_a_scheduled_run_keeps_the_settings_of_the_last_training(month, run):
+    month()
+    run("linker", "train", "imdb", "person", "--param", "n_estimators=30", "--candidates", 4)
+    for reused in (1, 3):
+        assert run("run", "imdb", "person", "--dump", month.dump).stderr.count("Nothing has changed") == reused
+    model = json.loads(run("linker", "model", "imdb", "person").stdout)
+    assert (model["params"]["n_estimators"], model["data"]["candidates"]) == (30, 4)

@@ -117,7 +117,7 @@ class Linker:
         self.entity = entity
         return self
 
-    def train(self, choice, candidates):
+    def train_again(self):
         return self._call("train", {"items": 1})
 
     def confident_precision(self, options):
