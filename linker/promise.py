@@ -18,6 +18,8 @@ _SHARES = np.linspace(0.005, 0.95, 190)
 _SCORE_BINS = np.array([0.03, 0.2, 0.5, 0.8, 0.95])
 # However clean the whole tier is, a link this doubtful is not in it.
 _LEAST_CONFIDENT_SCORE = 0.8
+# In cross-validation, the surest links had up to about this many times the errors that their scores foresaw.
+_OVERCONFIDENCE = 2
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,16 @@ def estimate_share(trials: Trials, scores: Array, items: int) -> Share:
 
 def corrected(trials: Trials, scores: Array, share: float) -> Array:
     """The chance of being right when `share` of the items have a record. The order of scores is kept."""
-    blame = trials.weight * trials.score * ~trials.right
-    from_hidden = (blame[trials.hidden].sum() + 0.5) / (blame.sum() + 1)
-    return scores / (scores + (1 - scores) * (1 - from_hidden + from_hidden * (1 - share) / share))
+    return scores / (scores + (1 - scores) * _rescaling(trials, share))
 
 
 def make_promise(trials: Trials, share: Share, target: float) -> Promise:
     """The lowest threshold at which the one-sided lower bound of precision reaches the target."""
-    scores, hits, errors = _tiers(trials, share.likely, share.at_least)
-    bounds = betaincinv(hits.clip(1e-9), errors + 1, 1 - CONFIDENCE)
+    scores, hits, errors, foreseen = _tiers(trials, share.likely, share.at_least)
+    # Where one error without a record stands for many, so does a lucky count of none. The scores know better.
+    bounds = np.minimum(
+        betaincinv(hits.clip(1e-9), errors + 1, 1 - CONFIDENCE), hits / (hits + _OVERCONFIDENCE * foreseen + 1e-9)
+    )
     reached = np.flatnonzero((bounds >= target) & (scores >= min(_LEAST_CONFIDENT_SCORE, target)))
     if len(reached):
         return promise_at(trials, share, float(scores[reached[-1]]))
@@ -89,22 +92,34 @@ def make_promise(trials: Trials, share: Share, target: float) -> Promise:
 
 def promise_at(trials: Trials, share: Share, threshold: float) -> Promise:
     """What was measured above a given threshold."""
-    scores, hits, errors = _tiers(trials, share.likely, share.likely)
+    scores, hits, errors, _ = _tiers(trials, share.likely, share.likely)
     above = np.flatnonzero(scores >= threshold)
     if not len(above):
         return Promise(threshold, None)
     return Promise(threshold, float(hits[above[-1]] / (hits[above[-1]] + errors[above[-1]])))
 
 
-def _tiers(trials: Trials, share_for_scores: float, share_for_errors: float) -> tuple[Array, Array, Array]:
-    """Each distinct score from the top down, with the right and wrong links at or above it."""
+def _tiers(trials: Trials, share_for_scores: float, share_for_errors: float) -> tuple[Array, Array, Array, Array]:
+    """Each distinct score from the top down; at or above it, the right links, the wrong ones, and those foreseen."""
     rows = np.flatnonzero(trials.eligible)
     rows = rows[np.argsort(-trials.score[rows], kind="stable")]
-    weight = trials.weight[rows] * trials.independent_items / trials.total_weight
-    weight = np.where(trials.hidden[rows], weight * (1 - share_for_errors) / share_for_errors, weight)
-    last_of_tie = np.diff(trials.score[rows], append=-1) != 0
-    hits, errors = (np.cumsum(weight * mask)[last_of_tie] for mask in (trials.right[rows], ~trials.right[rows]))
-    return corrected(trials, trials.score[rows][last_of_tie], share_for_scores), hits, errors
+    scores, right, weight = trials.score[rows], trials.right[rows], trials.weight[rows]
+    times, last_of_tie = (1 - share_for_errors) / share_for_errors, np.diff(scores, append=-1) != 0
+    counted = (
+        right,
+        ~right * np.where(trials.hidden[rows], times, 1),
+        (1 - scores) * _rescaling(trials, share_for_errors),
+    )
+    weight = weight * trials.independent_items / trials.total_weight
+    hits, errors, foreseen = (np.cumsum(weight * each)[last_of_tie] for each in counted)
+    return corrected(trials, scores[last_of_tie], share_for_scores), hits, errors, foreseen
+
+
+def _rescaling(trials: Trials, share: float) -> float:
+    """How many times as likely an error is at this share as in training."""
+    blame = trials.weight * trials.score * ~trials.right
+    from_hidden = (blame[trials.hidden].sum() + 0.5) / (blame.sum() + 1)
+    return 1 - from_hidden + from_hidden * (1 - share) / share
 
 
 def _histogram(scores: Array, weights: Array, total: float) -> Array:

@@ -25,7 +25,7 @@ _LESS_IS_LIKELIER = """
 """
 _DIRECTIONS = dict.fromkeys(_MORE_IS_LIKELIER.split(), 1) | dict.fromkeys(_LESS_IS_LIKELIER.split(), -1)
 
-# A pair meets no further trees once its log-odds are beyond half of this margin, either way.
+# A pair meets no further trees once its log-odds are beyond half of this margin.
 _STOP_WHEN_SURE: dict[str, Any] = {"pred_early_stop": True, "pred_early_stop_freq": 10, "pred_early_stop_margin": 14.0}
 
 _MANY_PAIRS, _SCREENING_PAIRS = 80_000, 25_000
@@ -80,6 +80,9 @@ class BoostedTrees(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, features: pd.DataFrame) -> Array:
         match = np.asarray(self.booster_.predict(features, num_threads=1, **_STOP_WHEN_SURE))
+        # The likely pairs are few, and how sure each is decides what is confident.
+        if (likely := match > 0.5).any():
+            match[likely] = self.booster_.predict(features[likely], num_threads=1)
         return np.column_stack([1 - match, match])
 
     def predict(self, features: pd.DataFrame) -> Array:

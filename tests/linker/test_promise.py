@@ -56,6 +56,12 @@ def test_scores_fall_when_records_are_rare():
     assert corrected(trials, scores, 0.1) == pytest.approx([0, 0.1, 0.5, 1], abs=0.01)
 
 
+def test_a_lucky_count_of_no_errors_does_not_decide_where_records_are_rare():
+    trials = trials_of(np.repeat([0.9999, 0.99], 1000), np.zeros(2000))
+    assert make_promise(trials, Share(0.7, 0.7), 0.99).threshold < 0.999
+    assert make_promise(trials, Share(0.1, 0.1), 0.99).threshold > 0.999
+
+
 def test_flawless_links_promise_nothing_until_there_are_enough():
     too_few, enough = (make_promise(trials_of(np.full(n, 0.999), np.zeros(n)), HALF, 0.99) for n in (229, 230))
     assert too_few.threshold is None and "at least 230 linked items" in too_few.obstacle
