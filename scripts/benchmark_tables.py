@@ -8,7 +8,6 @@ if it is installed. The settings are the defaults, and the rows of each deduplic
 
 import argparse
 import gzip
-import os
 import re
 import subprocess
 import sys
@@ -26,6 +25,14 @@ from linker.tables import match
 from records.tables import read_table
 from runtime.output import print_table
 from scripts.make_people_table import people
+
+# A child's peak memory starts at its parent's, so a small process stands between them.
+_METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 Result = tuple[str, float, float, str]  # the name, precision, recall and a remark
 
@@ -100,14 +107,12 @@ def deduplicated(name: str, table: pd.DataFrame, truth: str, command: list[str] 
         table.drop(columns=truth).to_csv(given, index_label="id")
         command = command or ["-c", "from linker.cli import main; main()", "dedupe"]
         start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *command, given, "--output", output])
-        _, status, usage = os.wait4(process.pid, 0)
+        arguments = [sys.executable, "-c", _METER, sys.executable, *command, given, "--output", output]
+        cpu, kilobytes = map(float, subprocess.check_output(arguments).split()[-2:])
         seconds = time.perf_counter() - start
-        if status:
-            sys.exit(f"{name} failed")
         table["found"] = pd.read_csv(output, index_col="id")["cluster"]
     hits, said, right = (pair_count(table, by) for by in (["found", truth], ["found"], [truth]))
-    cost = f"{seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 2**20:.2f} GB"
+    cost = f"{seconds:.1f} s, {cpu:.1f} s of CPU, {kilobytes / 2**20:.2f} GB"
     return name, hits / max(said, 1), hits / right, cost
 
 

@@ -26,7 +26,7 @@ Comparison = tuple[str, Sequence[float], str]
 # A class of related pairs: how like matches they are first taken to be, from 0 to 1, and for some features the
 # level from which they agree only by chance.
 Related = tuple[float, Mapping[str, int]]
-_HALF_ALIKE: Related = (0.5, {})
+LOOSELY, CLOSELY = 0.3, 0.9
 
 # One feature of each field of a catalog, since the weights take fields to be independent.
 CATALOG_COMPARISONS: tuple[Comparison, ...] = (
@@ -43,11 +43,16 @@ CATALOG_COMPARISONS: tuple[Comparison, ...] = (
     ("related_shared", (0.5,), ""),
     ("description_cosine", (0.1, 0.3), ""),
 )
+# The second class holds namesakes.
+CATALOG_RELATED: tuple[Related, ...] = ((LOOSELY, {}), (CLOSELY, {"born_gap": 1, "born_parts": 1, "died_gap": 1}))
 
 # What is believed before any pair is seen, and how many pairs that is worth. It carries a table of a few rows.
 _PRIOR_MATCHES, _PRIOR_TOP_SHARE = 10.0, 0.65
 _PRIOR_OTHERS, _PRIOR_FALL = 100.0, 0.25
 _MOST_ADJUSTMENT = 8.0
+# In a field that sets related pairs apart, few matches are at either of the two lowest levels. Without this limit
+# the matches can grow to take those pairs in.
+_MOST_APART = 0.01
 _SETTLED = 2e-3
 _FIRST_SHARE = 0.1  # of the pairs without a label, for matches and again for related pairs
 # Related records mostly differ in some field in which matches mostly agree.
@@ -89,7 +94,7 @@ class FellegiSunter(PairClassifier):
         known = np.full(len(features), np.nan) if labels is None else np.asarray(labels, float)
         counts = np.ones(len(features)) if sample_weight is None else sample_weight
         seen = self._read(features)
-        self.related_ = [_HALF_ALIKE] if self.related is None else list(self.related)
+        self.related_ = list(CATALOG_RELATED if self.related is None else self.related)
         self._estimate(seen, known, counts)
         # A class that differs from the matches in no field holds just the matches with more slips.
         differs = [self._difference(r) >= _TELLING_DIFFERENCE for r in self.r_]
@@ -151,6 +156,9 @@ class FellegiSunter(PairClassifier):
             believed_m = np.append(np.full(each.count - 1, (1 - _PRIOR_TOP_SHARE) / (each.count - 1)), _PRIOR_TOP_SHARE)
             believed_u = _PRIOR_FALL ** np.arange(each.count) * (1 - _PRIOR_FALL)
             m = _shares(each.tally(matches) + _PRIOR_MATCHES * believed_m)
+            apart = min(max((limits.get(name, 0) for _, limits in self.related_), default=0), 2)
+            m[:apart] = m[:apart].clip(max=_MOST_APART)
+            m = _shares(m)
             u = _shares(each.tally(others[0]) + _PRIOR_OTHERS * believed_u)
             self.m_.append(m)
             self.u_.append(u)

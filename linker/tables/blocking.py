@@ -107,8 +107,7 @@ def _families(fields: list[Field]) -> Iterator[Callable[[], Keys]]:
         if field.kind == Kind.COORDINATE:
             for name in (each for each in worded if each.kind in (Kind.TITLE, Kind.PERSON)):
                 yield partial(_words_nearby, field, name)
-        else:
-            yield partial(_names if field.kind in (Kind.PERSON, Kind.TITLE) else _values, field)
+        yield partial(_names if field.kind in (Kind.PERSON, Kind.TITLE) else _values, field)
     common = [field for field in fields if _equals(field) > _FEW_EQUALS or field.kind in (Kind.PERSON, Kind.ADDRESS)]
     common.sort(key=lambda field: -float(field.counts @ field.value_rarity))
     for first, second in combinations(common[:_JOINED_FIELDS], 2):

@@ -157,7 +157,9 @@ def _lined_up(tables: Sequence[Table], groups: list[list[Group]], hints: Hints) 
         fit[ours, theirs] = 1000
     chosen = zip(*linear_sum_assignment(np.where(fit >= _LEAST_FIT, fit, 0), maximize=True), strict=True)
     return [
-        _of_one_kind(groups[0][ours], groups[1][theirs]) for ours, theirs in chosen if fit[ours, theirs] >= _LEAST_FIT
+        _of_one_kind(hints, groups[0][ours], groups[1][theirs])
+        for ours, theirs in chosen
+        if fit[ours, theirs] >= _LEAST_FIT
     ]
 
 
@@ -182,13 +184,15 @@ def _fit(ours: Group, theirs: Group, overlap: float) -> float:
     return spelling**3 + kinds + 0.5 * (ours.role == theirs.role != "") + 1.5 * overlap
 
 
-def _of_one_kind(*groups: Group) -> tuple[Group, ...]:
-    """The kind that can hold the values of both."""
+def _of_one_kind(hints: Hints, *groups: Group) -> tuple[Group, ...]:
+    """The kind that the user gave to either, or else the one that can hold the values of both."""
     kinds = {group.kind for group in groups}
     if len(kinds) > 1 and Kind.COORDINATE in kinds:
         raise CatalinkError(f"{groups[0].name} and {groups[1].name} cannot be lined up: only one is a coordinate")
     order = [Kind.TEXT, Kind.ADDRESS, Kind.PERSON, Kind.CATEGORIES, Kind.TITLE, Kind.PHONE, Kind.DATE, Kind.DURATION]
-    kind = next((kind for kind in [*order, Kind.CODE] if kind in kinds), groups[0].kind)
+    named = set(map(plain_header, hints.kinds))
+    given = [group.kind for group in groups if named & set(map(plain_header, group.headers))]
+    kind = next((kind for kind in [*given, *order, Kind.CODE] if kind in kinds), groups[0].kind)
     return tuple(replace(group, kind=kind) for group in groups)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from linker.blocking.candidates import Candidates
-from linker.classifiers.fellegi_sunter import FellegiSunter, Related
+from linker.classifiers.fellegi_sunter import CLOSELY, LOOSELY, FellegiSunter, Related
 from linker.decision import one_item_per_record
 from linker.tables.agreement import NAME_CONTAINED, agreement, compare_fields, level_count
 from linker.tables.blocking import Sides, are_among
@@ -14,7 +14,6 @@ from records.column_kinds import Kind
 from records.lists import Array
 
 _FITTED_PAIRS, _RANDOM_PAIRS = 150_000, 50_000
-_LOOSELY, _CLOSELY = 0.3, 0.9
 _ALL_COMPARED, _SHARE_LOST = 600_000, 0.002
 _SUREST = 27.0  # log-odds that a chance can still hold
 _PAIRS_AT_ONCE = 1_000_000
@@ -71,9 +70,9 @@ def _related_classes(fields: list[Field]) -> list[Related]:
     name = first(Kind.PERSON, Kind.TITLE, role="name") or first(Kind.PERSON, Kind.TITLE)
     if name and fields[name[0]].kind == Kind.PERSON:
         own_name = {f"{name[0]}_level": NAME_CONTAINED}
-        return [(_LOOSELY, own_name), (_CLOSELY, own_name | {f"{at}_level": 1 for at in first(Kind.DATE, role="born")})]
+        return [(LOOSELY, own_name), (CLOSELY, own_name | {f"{at}_level": 1 for at in first(Kind.DATE, role="born")})]
     itself = {f"{at}_level": NAME_CONTAINED for at in first(Kind.COORDINATE) + first(Kind.ADDRESS) or name}
-    return [(_LOOSELY, {}), (_CLOSELY, itself)] if itself else [(_LOOSELY, {})]
+    return [(LOOSELY, {}), (CLOSELY, itself)] if itself else [(LOOSELY, {})]
 
 
 def weigh(model: FellegiSunter, fields: list[Field], pairs: Candidates) -> Array:

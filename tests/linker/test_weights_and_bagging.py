@@ -14,7 +14,9 @@ def test_the_weights_are_recovered_without_labels():
     random = np.random.default_rng(0)
     is_match, u = random.random(20_000) < 0.05, np.array([1 / 7, 0.01, 0.05, 0.02])
     agrees = random.random((len(is_match), 4)) < np.where(is_match[:, None], 0.96, u)
-    model = FellegiSunter([(name, (0.5,), "") for name in "abcd"]).fit(pd.DataFrame(agrees * 1.0, columns=list("abcd")))
+    model = FellegiSunter([(name, (0.5,), "") for name in "abcd"], related=[]).fit(
+        pd.DataFrame(agrees * 1.0, columns=list("abcd"))
+    )
     # The thesis's example of a weekday.
     np.testing.assert_allclose(model.weights_[0], np.log([0.04 / (6 / 7), 0.96 * 7]), atol=0.35)
     missing = pd.DataFrame(np.nan, [0], list("abcd"))
@@ -23,7 +25,7 @@ def test_the_weights_are_recovered_without_labels():
 
 def test_agreeing_on_a_rare_value_weighs_more():
     features = pd.DataFrame({"same": [1.0, 1, 0, 0] * 20, "bits": [4.0, 10, 0, 0] * 20})
-    model = FellegiSunter([("same", (0.5,), "bits")]).fit(features, features["same"])
+    model = FellegiSunter([("same", (0.5,), "bits")], related=[]).fit(features, features["same"])
     common, rare = model.log_odds(features[:2])
     assert rare - common == pytest.approx(6 * np.log(2), abs=0.5)
 

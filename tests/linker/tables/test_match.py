@@ -26,6 +26,7 @@ def test_columns_are_lined_up_and_can_be_corrected():
     assert lined_up(prepare(left, right)) == expected | {"postcode": "postcode"}
     corrected = lined_up(prepare(left, right, align={"CITY": "where"}, ignore=["postcode"]))
     assert corrected["city"] == "Where" and "postcode" not in corrected
+    assert prepare(left, right, kinds={"Where": "title"}).fields[2].kind == "title"
 
 
 def test_matching_needs_no_labels():
@@ -111,6 +112,11 @@ def test_places_match_across_the_date_line_and_a_chain_is_told_apart_by_distance
     features = pair_features(scored.task.fields, Candidates(np.array([0]), np.array([4]))).iloc[0]
     assert features["1_longitude_gap"] == pytest.approx(0.0002, abs=1e-6)
     assert 10 ** -features["1_likeness"] - 1 == pytest.approx(21.3, abs=0.1)
+
+
+def test_a_position_alone_gives_candidates():
+    left, right = (pd.DataFrame({"point": [text]}) for text in ("1.5, 2.5", "1.5, 2.50001"))
+    assert len(match(left, right)) == 1
 
 
 def test_the_papers_category_overlap():
