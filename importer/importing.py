@@ -7,7 +7,7 @@ from importer.adapters import adapter_for
 from importer.downloads import clear_old_dumps, download
 from importer.loading import Dump, load_dumps
 from importer.offers import Offer
-from records.catalogs import Catalog, get_catalog
+from records.catalogs import Catalog, built_in_catalogs, get_catalog
 from runtime.errors import CatalinkError
 from runtime.http import open_client
 from store.database import Store
@@ -17,6 +17,10 @@ from store.reading import is_imported
 
 def import_catalog(store: Store, catalog_name: str, dumps: Sequence[Path] = (), force: bool = False) -> list[Import]:
     """Import the dumps, or download the newest. Returns the new imports: none if nothing has changed."""
+    if catalog_name.lower() not in built_in_catalogs():
+        from importer.table.importing import import_table
+
+        return import_table(store, catalog_name, dumps, force=force)
     catalog = get_catalog(catalog_name)
     with store.lock(f"import_{catalog.name}", f"importing {catalog.name}"):
         if dumps:

@@ -29,6 +29,7 @@ _SMALLEST_BATCH_BYTES = 4 << 20
 class Dump:
     path: Path
     offer: Offer | None = None  # if it was downloaded
+    read_as: str = ""  # one table can serve several catalogs
 
     @property
     def source(self) -> str:
@@ -38,12 +39,14 @@ class Dump:
         if self.offer:
             return self.offer.version
         with reading(self.path):
-            return fingerprint(of_stamps(self.path), of_code("importer", "records"))
+            return fingerprint(of_stamps(self.path), of_code("importer", "records"), self.read_as)
 
 
-def load_dumps(store: Store, catalog: Catalog, dumps: Sequence[Dump], force: bool = False) -> list[Import]:
+def load_dumps(
+    store: Store, catalog: Catalog, dumps: Sequence[Dump], force: bool = False, adapter: Adapter | None = None
+) -> list[Import]:
     """A dump that is imported already is passed over, unless forced. The caller holds the catalog's lock."""
-    adapter, scratch = adapter_for(catalog), store.home / "scratch" / catalog.name
+    adapter, scratch = adapter or adapter_for(catalog), store.home / "scratch" / catalog.name
     _check_dumps(adapter, [dump.path for dump in dumps])
     dumps = [dump for dump in dumps if force or not is_imported(store, dump.source, dump.version())]
     earlier_rows = {each.part: each.rows for each in store.imports(catalog.name)}

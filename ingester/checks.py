@@ -109,5 +109,5 @@ def _equivalents(property: str) -> tuple[str, ...]:
 
 
 def _cites(reference: Json, collection: Collection) -> bool:
-    sources = map(value_of, reference["snaks"].get(statements.STATED_IN, ()))
+    sources = set(map(value_of, reference["snaks"].get(statements.STATED_IN, ())))
     return collection.property in reference["snaks"] or get_catalog(collection.catalog).item in sources

@@ -8,6 +8,7 @@ from typing import Any
 
 from ingester.links import CONFIDENT, UNCERTAIN
 from ingester.plan import Plan, PlannedEdit, make_plan
+from ingester.retyped import refuse_retyped
 from ingester.verdicts_file import read_verdict
 from records.catalogs import Entity
 from records.tables import read_rows
@@ -26,6 +27,7 @@ def plan_from_file(store: Store, entity: Entity, action: Action, path: Path, rea
     read = _json_links(path, action) if is_json else _csv_links(path, action, left_out)
     links = list(dict.fromkeys((qid.strip().upper(), tid.strip()) for qid, tid in read))
     if action == Action.ADD:
+        refuse_retyped(store, entity.collection, [tid for _, tid in links], path)
         links = _unambiguous(_as_identifiers(links, entity, path), left_out)
     wanted = [PlannedEdit(action, qid, entity.collection.property, tid, reason=reason) for qid, tid in links]
     plan = make_plan(store, entity, TASKS[action], wanted, by_hand=True)

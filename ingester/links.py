@@ -51,4 +51,5 @@ def _refuse_stale_links(store: Store, entity: Entity) -> None:
     if set(links.details.get("imports", ())) != {each.token for each in imports}:
         raise HeldBack(f"the links came from a stale dump, which a later import has replaced; {relink}")
     dump_date = links.source_date or imports[0].imported_at
-    refuse_stale("the links", dump_date, f"run `importer import {entity.catalog}`, then {relink}")
+    renew = "save the table anew if it still holds, " if entity.collection.is_own else ""
+    refuse_stale("the links", dump_date, f"{renew}run `importer import {entity.catalog}`, then {relink}")

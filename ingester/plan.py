@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from ingester import statements
 from ingester.settings import BotSettings
-from records.catalogs import Collection, Entity, all_entities, get_catalog
+from records.catalogs import NO_PROPERTY, Collection, Entity, all_entities, get_catalog
 from runtime.errors import CatalinkError
 from store.database import DEMO, Store
 from store.edit_log import real_edits
@@ -47,8 +47,9 @@ class PlannedEdit:
         """The parts of its reference."""
         parts = [(statements.HEURISTIC, self.reason or RECORD_LINKAGE)]
         if self.record:
-            catalog = get_catalog(collection.catalog).item
-            parts += [(statements.STATED_IN, catalog), (collection.property, self.record)]
+            if catalog := get_catalog(collection.catalog).item:
+                parts.append((statements.STATED_IN, catalog))
+            parts.append((collection.property, self.record))
         return [*parts, (statements.RETRIEVED, now().date().isoformat())]
 
 
@@ -81,6 +82,12 @@ def refuse_demo(store: Store) -> None:
         raise HeldBack("this store holds the demo's made-up data, which must not reach Wikidata")
 
 
+def require_property(plan: Plan) -> None:
+    if plan.edits and plan.entity.collection.property == NO_PROPERTY:
+        name = plan.entity.catalog
+        raise HeldBack(f"{name} has no Wikidata property to edit; give it with `importer import {name} --property PID`")
+
+
 def refuse_stale(what: str, dump_date: datetime, remedy: str) -> None:
     limit = BotSettings.load().max_dump_age_days
     if now() - dump_date > timedelta(days=limit):
@@ -95,6 +102,11 @@ class _Memory:
         known = known_links(store, entity)
         self._repeatable = set(as_tuples(known.taken)) if by_hand else set()
         self._wrong = set(as_tuples(known.wrong))
+        # A table may hold records of another catalog, or be one that was imported before under another name.
+        for other in all_entities():
+            same = other.collection.property == self._collection.property != NO_PROPERTY
+            if same and other.catalog != entity.catalog:
+                self._wrong.update(as_tuples(known_links(store, other).wrong))
         self._wrong_by_property = {self._collection.property: self._wrong}
         self._linked = set(known.taken["qid"].to_pylist())
         self._holders: dict[str, set[str]] = defaultdict(set)

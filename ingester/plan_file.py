@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ingester import statements
 from ingester.plan import WITHDRAWN, Plan, PlannedEdit, make_plan, refuse_stale
+from ingester.retyped import refuse_retyped
 from ingester.verdicts_file import read_time
 from records import identifiers
 from records.catalogs import Entity, get_entity
@@ -38,6 +39,7 @@ def read_plan(store: Store, path: Path) -> Plan | None:
     entity = _entity(rows[0])
     edits = [_edit(row, entity) for row in rows]
     _refuse_malformed_identifiers(rows, edits)
+    refuse_retyped(store, entity.collection, [edit.record for edit in edits if edit.record], path)
     oldest = min(read_time(row, "dump_date") for row in rows)
     refuse_stale(f"the plan {path}", oldest, "import the catalog and run `catalink sync` again")
     revived = _revived(store, entity, edits)

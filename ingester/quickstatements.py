@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from ingester.plan import Plan, PlannedEdit
+from ingester.plan import Plan, PlannedEdit, require_property
 from ingester.statements import DATES, ITEMS
 from records.catalogs import Collection
+from records.tables import as_text
 from runtime.files import written_whole
 from store.database import Store
 from store.ledger import QUICKSTATEMENTS
@@ -13,9 +14,10 @@ from store.verdicts import record_offers
 
 def export_quickstatements(store: Store, plan: Plan, folder: Path) -> tuple[list[Path], int]:
     """The one file, and the number of its commands. The store notes them, to learn what becomes of them."""
+    require_property(plan)
     collection, path = plan.entity.collection, folder / "quickstatements.tsv"
-    # The format has no escapes, and its URL form reads a bar as a tab.
-    edits = [edit for edit in plan.edits if not set(edit.value) & set('"|')]
+    # A string is all between its outer quotes, with no escapes, and the format's URL form reads a bar as a tab.
+    edits = [edit for edit in plan.edits if "|" not in edit.value]
     if unfit := len(plan.edits) - len(edits):
         plan.left_out["QuickStatements cannot quote the identifier"] += unfit
     with written_whole(path) as partial:
@@ -34,4 +36,8 @@ def _command(collection: Collection, edit: PlannedEdit) -> str:
 def _value(property: str, value: str) -> str:
     if property in DATES:
         return f"+{value}T00:00:00Z/11"
-    return value if property in ITEMS else f'"{value}"'
+    if property in ITEMS:
+        return value
+    # QuickStatements trims a cell. A spreadsheet takes the quotes off, and would run a formula, unless a space leads.
+    is_inert = as_text(value) == value and '"' not in value
+    return f'"{value}"' if is_inert else f' "{value}"'

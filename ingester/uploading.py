@@ -9,7 +9,7 @@ import httpx
 
 from ingester import checks
 from ingester.checks import Change, Skip
-from ingester.plan import Plan, PlannedEdit
+from ingester.plan import Plan, PlannedEdit, require_property
 from ingester.sending import Job, Outcome, Sender, editing, new_batch
 from ingester.settings import BotSettings
 from ingester.statements import statements_of, with_value
@@ -28,6 +28,7 @@ def edit_limit(limit: int | None, sandbox: bool) -> int:
 
 def upload(store: Store, plan: Plan, limit: int | None = None, sandbox: bool = False) -> Outcome:
     """Make the plan's edits, up to the limit. Each is checked against its item just before it is sent."""
+    require_property(plan)
     batch, collection = new_batch(plan.entity, plan.task, sandbox), plan.entity.collection
     with editing(store, collection.catalog, sandbox) as bot:
         make_job = partial(_sandbox_job, bot.settings) if sandbox else partial(_job, bot.client)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dateutil import parser
 
+from ingester.retyped import refuse_retyped
 from records.catalogs import Collection, get_catalog
 from records.tables import Row, read_rows, write_rows
 from runtime.errors import CatalinkError
@@ -38,6 +39,9 @@ def import_verdicts(store: Store, path: Path) -> tuple[int, int]:
             raise row.error(f"an earlier line says the opposite of {verdict.qid} and {verdict.tid}")
         if row["decided_at"] or standing.get(_link(verdict)) != verdict.verdict:
             verdicts.append(verdict)
+    for catalog, name in {(each.catalog, each.collection) for each in verdicts}:
+        tids = [each.tid for each in verdicts if (each.catalog, each.collection) == (catalog, name)]
+        refuse_retyped(store, get_catalog(catalog).collections[name], tids, path)
     with store.session() as session:
         added = add_missing_verdicts(session, verdicts)
     return added, count - added

@@ -18,7 +18,7 @@ from store.parts import items_of, links_of
 from store.reading import read_part
 
 # Works have the most to go on, a title and a year, and people the least.
-_KINDS_IN_ORDER = ("work", "band", "person")
+_KINDS_IN_ORDER = ("work", "band", "person", "place", "other")
 
 
 def in_linking_order(entities: Iterable[Entity]) -> list[Entity]:

@@ -9,9 +9,11 @@ import pyarrow.compute as pc
 
 from linker.blocking.candidates import Candidates
 from linker.job import Job
+from linker.options import TooFewLinks
 from linker.pairs import Pairs, Search, find_pairs
 from linker.thinning import HARSH, shapes, thin, thinning_towards
 from records import lists
+from records.identifiers import respelled
 from records.lists import Array
 from records.scripts import SCRIPTS, scripts_of
 from runtime.errors import CatalinkError
@@ -51,8 +53,14 @@ class Examples:
         return np.unique(self.group, return_inverse=True)[1] % count
 
 
+def has_enough_links(job: Job) -> bool:
+    if job.entity.collection.is_own:
+        _refuse_lost_zeros(job)
+    return bool(_alive(job).sum() >= FEWEST_LINKS)
+
+
 def gather_examples(job: Job) -> Examples:
-    alive = job.are_among(job.right.qid.filter(job.right.row >= 0))
+    alive = _alive(job)
     _require_links(job, int(alive.sum()))
     linked = job.items.take(np.flatnonzero(alive)[:MOST_ITEMS])
     copies, weight = _copies(without_own_identifiers(linked, job), job.unlinked.slice(0, MOST_ITEMS))
@@ -76,11 +84,30 @@ def gather_examples(job: Job) -> Examples:
     )
 
 
-def _require_links(job: Job, count: int) -> None:
-    if count < FEWEST_LINKS:
+def _alive(job: Job) -> Array:
+    return job.are_among(job.right.qid.filter(job.right.row >= 0))
+
+
+def _refuse_lost_zeros(job: Job) -> None:
+    """The longer identifiers would still teach a model, and its links would then put 7 where Wikidata wants 007."""
+    stated = lists.tagged(job.items["identifiers"], job.entity.collection.property).flatten()
+    padded = stated.filter(pc.starts_with(stated, "0"))
+    known = job.target.take(np.arange(job.target.rows), ["id"])["id"]
+    lost = respelled(padded, known)
+    if len(lost) > max(1, pc.is_in(padded, lists.whole(known)).true_count):
+        theirs, ours = min(lost.items())
         raise CatalinkError(
+            f"{len(lost):,} identifiers of {job.entity.catalog} have lost their leading zeros, such as {ours!r} "
+            f"for Wikidata's {theirs!r}; save that column as text, and import the table again"
+        )
+
+
+def _require_links(job: Job, count: int) -> None:
+    if not has_enough_links(job):
+        raise TooFewLinks(
             f"too little to learn from: {count} of the {len(job.items):,} items of {job.entity} are linked to a "
-            f"record in the imported dump, and at least {FEWEST_LINKS} must be"
+            f"record in the imported dump, and at least {FEWEST_LINKS} must be; "
+            "`linker train` and `linker link` need none with --classifier em"
         )
 
 

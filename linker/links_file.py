@@ -5,15 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
+from records import lists
+from records.tables import as_text
 from runtime.files import written_whole
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Every value is an identifier, a number or one of our own phrases, so none needs quotes or can be a formula.
-_PLAIN = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
+# Only a table's identifiers can need quotes or be a formula: the rest are QIDs, numbers and our own phrases.
+_PLAIN = r"^\w[\w./:-]*$"
 
 
 def links_table(qids: pa.Array, tids: pa.Array, rows: "pd.DataFrame") -> pa.Table:
@@ -31,8 +34,13 @@ def links_table(qids: pa.Array, tids: pa.Array, rows: "pd.DataFrame") -> pa.Tabl
 
 def write_links(links: pa.Table, path: Path | None) -> None:
     """To standard output if there is no path."""
+    tids = lists.whole(links["tid"])
+    odd = pc.invert(pc.match_substring_regex(tids, _PLAIN))
+    marked = lists.map_where(lambda tid: str(as_text(tid)), tids, odd)
+    links = links.set_column(links.schema.get_field_index("tid"), "tid", marked)
+    options = pyarrow.csv.WriteOptions(quoting_style="needed" if odd.true_count else "none", quoting_header="none")
     if path is None:
-        pyarrow.csv.write_csv(links, sys.stdout.buffer, _PLAIN)
+        pyarrow.csv.write_csv(links, sys.stdout.buffer, options)
         return
     with written_whole(path) as partial, partial.open("wb") as file:
-        pyarrow.csv.write_csv(links, file, _PLAIN)
+        pyarrow.csv.write_csv(links, file, options)

@@ -8,6 +8,10 @@ CANDIDATES = 10  # records compared with each item, besides its namesakes
 CONFIDENT, UNCERTAIN, NO_MATCH = "confident", "uncertain", "no_match"
 
 
+class TooFewLinks(CatalinkError):
+    """Only the classifier that needs no labels can be trained."""
+
+
 @dataclass(frozen=True)
 class Options:
     precision: float = 0.99  # that confident links are to have

@@ -60,6 +60,7 @@ class Cleaner:
             "genre_words": _words(self._comparable(records, "genres")),
             "description_words": _words(lists.map_values(_shortened, self._comparable(records, "descriptions"))),
             "related": sets.of_texts(records["related"]),
+            **{name: lists.to_numpy(records[name]) for name in ("latitude", "longitude")},
         }
         return pa.table(columns)
 

@@ -35,6 +35,10 @@ class Trials:
     independent_items: float
 
 
+# Of a model that has seen no labels.
+NO_TRIALS = Trials(np.zeros(0), np.zeros(0, bool), np.zeros(0, bool), np.zeros(0, bool), np.zeros(0), 0.0, 0.0)
+
+
 @dataclass(frozen=True)
 class Share:
     """Of the items to link, those that have a record."""
@@ -50,8 +54,13 @@ class Promise:
     obstacle: str = ""
 
 
+_UNTRIED = Promise(None, None, "the model has learnt from no links, so its precision is unknown")
+
+
 def estimate_share(trials: Trials, scores: Array, items: int) -> Share:
     """The scores of `items` items are a mixture of the two worlds'. One without a score had no candidate."""
+    if not trials.total_weight:
+        return Share(0.5, 0.5)  # It leaves the scores as they are.
     worlds = [
         _histogram(trials.score[rows], trials.weight[rows], trials.total_weight)
         for rows in (~trials.hidden, trials.hidden)
@@ -72,6 +81,8 @@ def corrected(trials: Trials, scores: Array, share: float) -> Array:
 
 def make_promise(trials: Trials, share: Share, target: float) -> Promise:
     """The lowest threshold at which the one-sided lower bound of precision reaches the target."""
+    if not trials.total_weight:
+        return _UNTRIED
     scores, hits, errors, foreseen = _tiers(trials, share.likely, share.at_least)
     # Where one error without a record stands for many, so does a lucky count of none. The scores know better.
     bounds = np.minimum(
@@ -92,6 +103,8 @@ def make_promise(trials: Trials, share: Share, target: float) -> Promise:
 
 def promise_at(trials: Trials, share: Share, threshold: float) -> Promise:
     """What was measured above a given threshold."""
+    if not trials.total_weight:
+        return _UNTRIED
     scores, hits, errors, _ = _tiers(trials, share.likely, share.likely)
     above = np.flatnonzero(scores >= threshold)
     if not len(above):

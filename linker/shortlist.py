@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from linker.pairs import Pairs
 from records import lists
@@ -21,6 +22,14 @@ class Shortlist:
     best: Array  # position among the pairs
     view: Array  # what the item model sees
     tied: Array
+
+
+def odds_against_rivals() -> LogisticRegression:
+    """The item model that needs no labels: the best candidate's odds, against its rivals' and 1 for no match."""
+    model = LogisticRegression()
+    model.coef_ = np.array([[1.0, *(-float(scale == 1) for scale in _RIVAL_SCALES), 0.0]])
+    model.intercept_, model.classes_ = np.zeros(1), np.array([0, 1])
+    return model
 
 
 def shortlist(pairs: Pairs, log_odds: Array, present: Array) -> Shortlist:

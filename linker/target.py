@@ -1,5 +1,7 @@
 """The catalog's side of a run: its records, their index, and how they are cleaned."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,6 +9,7 @@ import pyarrow.compute as pc
 from linker import sets
 from linker.blocking.candidates import scattered
 from linker.blocking.index import Index
+from linker.blocking.nearness import CELL_SIZES, POSITION, cell_keys
 from linker.profiles import Cleaner
 from records import lists, schema, urls
 from records.catalogs import Entity
@@ -43,6 +46,10 @@ class Target:
         for family, (fields, keys_of) in sources.items():
             if self._fields.intersection(fields) and any(lists.lengths(items[each]).any() for each in fields):
                 self.index.add_family(family, fields, keys_of)
+                families.append(family)
+        if self._fields.issuperset(POSITION) and items["latitude"].null_count < len(items):
+            for family in CELL_SIZES:
+                self.index.add_family(family, POSITION, partial(cell_keys, family=family))
                 families.append(family)
         return families
 

@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice, choose_one
-from linker.classifiers.registry import DEFAULT, canonical_name
+from linker.classifiers.registry import DEFAULT, UNSUPERVISED, canonical_name
 from linker.decision import decide
 from linker.evaluation import Evaluation, require_folds
 from linker.evidence import DECISIVE_FEATURES
-from linker.examples import gather_examples
+from linker.examples import gather_examples, has_enough_links
 from linker.explanation.shares import typical_pairs
 from linker.job import Backlinks, Job
 from linker.links_file import links_table
@@ -26,8 +26,10 @@ from linker.study.comparison import Comparison, Result
 from linker.study.plan import Plan, Tuning
 from linker.study.tuning import Tuned, tune
 from linker.training import train_model
+from linker.unlabelled import train_unlabelled
 from records import lists
 from records.catalogs import Entity
+from records.lists import Array
 from runtime.progress import note, step
 from store.collections import imports_of
 from store.database import Store
@@ -136,7 +138,12 @@ def _as_choice(classifier: str | Choice) -> Choice:
     return classifier if isinstance(classifier, Choice) else choose_one(classifier)
 
 
-def _train(store: Store, job: Job, choice: Choice, tuning: Tuning | None) -> tuple[StoredModel, Training]:
+def _learn(job: Job, choice: Choice, tuning: Tuning | None) -> tuple[Model, Array, Training]:
+    """The model, and the features of some typical pairs."""
+    if choice.name == UNSUPERVISED and not tuning and not has_enough_links(job):
+        with choice.blamed():
+            model, typical, items, pairs = train_unlabelled(job, choice.make())
+        return model, typical, Training(items, pairs, None)
     examples, shared, tuned = gather_examples(job), None, None
     with choice.blamed(), step("Training"):
         if tuning:
@@ -145,15 +152,20 @@ def _train(store: Store, job: Job, choice: Choice, tuning: Tuning | None) -> tup
             tuned = tune(choice, examples, shared, job.backlinks_among(examples.qid), tuning)
             choice = tuned.choice
         model = train_model(examples, choice.make(), shared)
-    training = Training(len(np.unique(examples.group)), len(examples.label), tuned)
+    return model, typical_pairs(model, examples), Training(len(np.unique(examples.group)), len(examples.label), tuned)
+
+
+def _train(store: Store, job: Job, choice: Choice, tuning: Tuning | None) -> tuple[StoredModel, Training]:
+    model, typical, training = _learn(job, choice, tuning)
+    choice = training.tuned.choice if training.tuned else choice
     data = {
         "trained_at": now().isoformat(timespec="seconds"),
         "items": training.items,
         "pairs": training.pairs,
         "dump_date": job.target.imports[0].source_date and str(job.target.imports[0].source_date),
-        "tuned": tuned is not None,
+        "tuned": training.tuned is not None,
     }
-    typical, libraries = typical_pairs(model, examples), library_versions(choice)
+    libraries = library_versions(choice)
     stored = StoredModel(model, dict(choice.params), job.tokens, job.candidates, typical, data, libraries)
     save_model(store, job.entity, choice.name, stored)
     note_settings(store, job.entity, choice, job.candidates)

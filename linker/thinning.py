@@ -12,7 +12,7 @@ from records.scripts import script_counts, scripts_of
 
 _THINNED_FIELDS = (
     "born", "died", "gender", "birth_places", "death_places", "places", "urls", "identifiers", "occupations",
-    "genres", "descriptions", "related",
+    "genres", "descriptions", "related", "latitude",
 )  # fmt: skip
 # Lists that unlinked items have shorter, besides lacking them more often.
 _SHORTENED_FIELDS = ("names", "urls", "identifiers", "related")
@@ -69,6 +69,8 @@ def thin(items: pa.Table, thinning: Thinning, random: np.random.Generator) -> pa
         kept = random.random(lists.lengths(columns[field]).sum()) >= chance
         columns[field] = lists.keep(columns[field], kept | _anchors(columns[field], field, random))
     for field, chance in thinning.lose_field.items():
+        if field == "latitude" and columns[field].null_count == len(items):  # Only places have a position to lose.
+            continue
         lost = pa.array(np.arange(len(items)), mask=random.random(len(items)) < chance)
         columns[field] = columns[field].take(lost)
         if pa.types.is_list(columns[field].type):

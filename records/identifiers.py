@@ -21,6 +21,18 @@ def are_identifiers(texts: pa.Array, collection: Collection) -> pa.Array:
     return pc.match_substring_regex(texts, f"^(?:{collection.pattern})$")
 
 
+def respelled(texts: pa.Array, known: pa.Array) -> dict[str, str]:
+    """The texts that are no known identifier, but would be with other leading zeros or in another case."""
+
+    def loosely(identifiers: pa.Array) -> pa.Array:
+        return pc.replace_substring_regex(pc.utf8_lower(identifiers), r"^0+|\.0$", "")
+
+    known = lists.whole(known)
+    unknown = texts.filter(pc.invert(pc.is_in(texts, known)))
+    meant = known.take(pc.index_in(loosely(unknown), loosely(known)))
+    return {text: each for text, each in zip(unknown.to_pylist(), meant.to_pylist(), strict=True) if each}
+
+
 def from_urls(urls: pa.Array) -> pa.Array:
     """The identifier that each URL stands for, or null. One that breaks its property's format is null too."""
     urls = decoded(urls)

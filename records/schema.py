@@ -12,7 +12,7 @@ TEXTS = pa.list_(pa.string())
 RECORD = pa.schema(
     [
         ("id", pa.string()),
-        ("kind", pa.string()),  # person, band or work; null where the source does not say
+        ("kind", pa.string()),  # person, band, work, place or other; null where the source does not say
         ("names", TEXTS),  # as the source spells them, the main one first
         ("born", TEXTS),  # see records.dates; also a band's founding and a work's release
         ("died", TEXTS),

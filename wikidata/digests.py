@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from records.catalogs import all_entities
+from records.catalogs import built_in_catalogs
 from records.dates import DAY
 from wikidata import properties
 from wikidata.entity_json import EntityJson, Labelled, Statement, accepted, best, items_in
@@ -17,21 +17,15 @@ from wikidata.times import read_time
 Value = TypeVar("Value")
 
 # Raise it when a digest changes, so that fetched ones are not used again.
-DIGEST_VERSION = 1
+DIGEST_VERSION = 2
 
 # `mul` is the label for all languages, and may be an item's only one.
 _LANGUAGES = {language: rank for rank, language in enumerate(("mul", "en", "de", "fr", "es", "it", "pt"))}
 # A city has hundreds of labels, which every person born there would repeat.
 _MOST_LABELS = 5
-_JULIAN = "/Q1985786"
+_JULIAN, _EARTH = "/Q1985786", "/Q2"
 # A preferred statement corrects the others of these properties. Elsewhere it only stands out among them.
 _SINGLE_VALUED = (properties.GENDER, properties.BIRTH_PLACE, properties.DEATH_PLACE)
-_ITEM_VALUED = frozenset(
-    (
-        *(properties.INSTANCE_OF, properties.OCCUPATION, properties.GENDER, properties.NOTABLE_WORK),
-        *(*properties.LABELLED, *properties.CREDITS, *properties.MEMBERSHIPS),
-    )
-)
 
 
 class Digest(Struct, array_like=True):
@@ -42,6 +36,7 @@ class Digest(Struct, array_like=True):
     dates: dict[str, list[str]] = {}
     items: dict[str, list[str]] = {}
     notes: list[str] = []  # for the record's extras
+    position: tuple[float, float] | None = None  # latitude and longitude
 
     def items_of(self, pids: Iterable[str]) -> list[str]:
         return [qid for pid in pids for qid in self.items.get(pid, ())]
@@ -80,10 +75,12 @@ def _by_language(terms: Mapping[str, Value] | tuple[()]) -> list[Value]:
 
 def _add_statements(digest: Digest, pid: str, statements: list[Statement]) -> None:
     datatype = statements[0].mainsnak.datatype if statements else None
-    if pid in _ITEM_VALUED:
+    if pid in properties.ITEM_VALUED:
         digest.items[pid] = items_in((best if pid in _SINGLE_VALUED else accepted)(statements))
     elif pid in properties.DATES:
         digest.dates[pid] = sorted(distinct(_date(each.value, pid, digest.notes) for each in best(statements)))
+    elif pid == properties.COORDINATES:
+        digest.position = next(filter(None, (_position(each.value) for each in best(statements))), None)
     elif datatype == "url":
         digest.urls += distinct(each.text for each in accepted(statements))
     # Before 2016, identifiers had the type of plain strings.
@@ -106,6 +103,15 @@ def _date(value: Any, pid: str, notes: list[str]) -> str | None:
     return None
 
 
+def _position(value: Any) -> tuple[float, float] | None:
+    """A crater on Mars has coordinates too. Longitudes may run to 360."""
+    with suppress(KeyError, TypeError, ValueError):
+        latitude, longitude = float(value["latitude"]), float(value["longitude"])
+        if str(value.get("globe") or _EARTH).endswith(_EARTH) and abs(latitude) <= 90 and abs(longitude) <= 360:
+            return latitude, longitude if abs(longitude) <= 180 else (longitude + 180) % 360 - 180
+    return None
+
+
 @cache
 def _catalog_properties() -> frozenset[str]:
-    return frozenset(entity.collection.property for entity in all_entities())
+    return frozenset(each.property for catalog in built_in_catalogs().values() for each in catalog.collections.values())

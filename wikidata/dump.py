@@ -79,7 +79,7 @@ class DumpSource:
         self._named: set[str] = set()
         self._selected: set[str] = set()
         self._malformed: set[int] = set()  # hashes of lines, which both passes may meet
-        self._survey(path)
+        self._survey(path, {pid for each in entities for pid in properties.labelled(each.kind)})
         self._collect(path, [selectors_with_subclasses(each, self.children) for each in entities])
         self.skipped = +Counter({"malformed entity": len(self._malformed)})
 
@@ -102,9 +102,9 @@ class DumpSource:
         found = (self._edges[pid].touching(qids, as_value=True) for pid in pids)
         return pa.concat_tables(pa.table(list(ends), schema=TIES) for ends in found)
 
-    def _survey(self, path: Path) -> None:
+    def _survey(self, path: Path, labelled: set[str]) -> None:
         # Credits and memberships count only on an item that has a catalog's identifier.
-        telling = (properties.SUBCLASS_OF, *self._holdings, *properties.LABELLED)
+        telling = (properties.SUBCLASS_OF, *self._holdings, *sorted(labelled))
         decoder = _decoder_of_claims({*telling, *self._edges})
         for block in blocks_of(path):
             held: dict[str, list[tuple[str, str, str]]] = defaultdict(list)

@@ -26,7 +26,7 @@ from store.parts import items_of
 from store.reading import is_imported
 from store.writing import replacing
 from wikidata.genders import genders_from_labels
-from wikidata.item_lines import DATE_KEYS, TEXT_KEYS, read_lines
+from wikidata.item_lines import DATE_KEYS, DEGREE_LIMITS, TEXT_KEYS, read_lines
 from wikidata.times import read_time
 
 _BLOCK_SIZE = 4 << 20
@@ -52,7 +52,7 @@ class _Tally:
 def import_item_file(store: Store, entity: Entity, path: Path) -> Import:
     """Replace the entity's items with all those of the file, unless they came from this very file."""
     stored = store.current(items_of(entity))
-    version = fingerprint(str(entity), of_stamps(path), of_code("wikidata", "records"))
+    version = fingerprint(entity.selection, of_stamps(path), of_code("wikidata", "records"))
     if stored and path.is_file() and is_imported(store, str(path), version):
         return stored
     with replacing(store) as replacement:
@@ -112,6 +112,7 @@ def _read_block(block: bytes, entity: Entity) -> tuple[pa.Table, _Tally]:
             "kind": pa.repeat(entity.kind, len(qids)),
             "identifiers": lists.with_tag(lists.distinct(tids), entity.collection.property),
             **_fields(columns, tally.ignored),
+            **_position(rows, tally.ignored),
         }
     )
     return schema.complete(records).filter(valid & ~foreign), tally
@@ -137,6 +138,13 @@ def _fields(columns: dict[str, pa.Array], ignored: Counter[str]) -> dict[str, pa
     }
 
 
+def _position(rows: dict[str, pa.Array], ignored: Counter[str]) -> dict[str, pa.Array]:
+    north, east = (pc.less_equal(pc.abs(rows[key]), limit) for key, limit in DEGREE_LIMITS.items())
+    on_earth = pc.and_(north, east)
+    ignored += Counter({"a position that is not on Earth": on_earth.false_count})
+    return {key: pc.if_else(on_earth, rows[key], None) for key in DEGREE_LIMITS}
+
+
 def _trimmed(column: pa.Array) -> pa.Array:
     values = pc.utf8_trim_whitespace(column.flatten())
     return lists.replace_values(column, pc.if_else(pc.equal(values, ""), None, values))
@@ -152,7 +160,9 @@ def _as_qids(texts: pa.Array) -> pa.Array:
 
 
 def _as_identifiers(column: pa.Array, collection: Collection) -> pa.Array:
-    """The valid ones, which may be in upper case or be the address of the record's page."""
+    """The valid ones, which may be in upper case or be the address of the record's page. A table's stand as written."""
+    if collection.is_own:
+        return lists.keep(column, are_identifiers(column.flatten(), collection))
     address = re.escape(collection.url.partition("{}")[0])
     bare = pc.replace_substring_regex(pc.ascii_lower(column.flatten()), f"^{address}|/$", "")
     return lists.replace_values(column, pc.if_else(are_identifiers(bare, collection), bare, None))

@@ -18,12 +18,14 @@ TEXT_KEYS = (
     *("tid", "name", "birth_name", "pseudonym", "given_name", "family_name", "sex_or_gender", "description"),
     *("place_of_birth", "place_of_death", "url", "occupations", "genres", "related"),
 )
+DEGREE_LIMITS = {"latitude": 90, "longitude": 180}
 # A date is a list of one text, which joins its stamp and its precision: ["1952-03-11|11"].
 _LAYOUT = pa.schema(
     [
         ("qid", pa.string()),
         *((key, TEXTS) for key in TEXT_KEYS),
         *((key, pa.list_(TEXTS)) for key in DATE_KEYS),
+        *((key, pa.float64()) for key in DEGREE_LIMITS),
     ]
 )
 
@@ -37,7 +39,7 @@ class _BadRow(Exception):
 
 
 def read_lines(block: bytes, skipped: Counter[str], ignored: Counter[str]) -> dict[str, pa.Array]:
-    """`qid` as texts and every other key as lists of texts.
+    """`qid` as texts, the degrees as numbers, and every other key as lists of texts.
 
     Counts bad rows by reason in `skipped`, and the values of unknown keys in `ignored`.
     """
@@ -89,6 +91,8 @@ def _regular_row(line: bytes, ignored: Counter[str]) -> dict[str, Any]:
             ignored[f"unknown key {spelling[:40]!r}"] += 1
         elif key == "qid":
             row[key] = value if isinstance(value, str) else None
+        elif key in DEGREE_LIMITS:
+            row[key] = _degrees(key, value)
         else:
             row[key] = [*row.get(key, ()), *_values(key, value)]
     return row
@@ -101,6 +105,14 @@ def _values(key: str, value: Any) -> list[Any]:
     if not all(each is None or type(each) in (str, int) for each in values):
         raise _BadRow(f"{key} is not a list of {'dates' if key in DATE_KEYS else 'texts'}")
     return [[str(each)] if key in DATE_KEYS else str(each) for each in values if each is not None]
+
+
+def _degrees(key: str, value: Any) -> float | None:
+    first = next(iter(value), None) if isinstance(value, list) else value
+    try:
+        return None if first in (None, "") else float(str(first).replace(",", "."))
+    except ValueError:
+        raise _BadRow(f"{key} is not a number") from None
 
 
 def _is_pair(value: Any) -> bool:

@@ -34,7 +34,8 @@ def record_of(
         "occupations": distinct(digest.items_of([properties.OCCUPATION])),
         "descriptions": digest.descriptions,
         "related": distinct(entry.partition(":")[2] for entry in related),
-        **{field: labels_of(pids) for field, pids in properties.LABELLED_FIELDS.items()},
+        **{field: labels_of(pids) for field, pids in properties.labelled_fields(entity.kind).items()},
+        **dict(zip(("latitude", "longitude"), digest.position or (), strict=False)),
         "extras": [
             *(f"{tag}:{name}" for tag, pids in properties.LABELLED_TAGS.items() for name in labels_of(pids)),
             *distinct(f"{pid}:{other}" for pid in _KEPT_AS_QIDS for other in digest.items_of([pid])),

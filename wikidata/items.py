@@ -48,6 +48,7 @@ def fetch_items(store: Store, entities: Sequence[Entity]) -> list[Import]:
     from wikidata.live import open_live
     from wikidata.storing import reading_wikidata, store_items
 
+    _require_selectors(entities)
     with reading_wikidata(store) as scratch, open_live(store.home) as source:
         return store_items(store, source, entities, scratch)
 
@@ -74,6 +75,7 @@ def import_items(store: Store, entities: Sequence[Entity], path: Path) -> list[I
     if _is_dump(path):
         from wikidata.dump import import_dump
 
+        _require_selectors(entities)
         return import_dump(store, entities, path)
     if len(entities) > 1:
         raise CatalinkError(f"{path} is not a Wikidata JSON dump, and an item file serves one entity only")
@@ -84,6 +86,15 @@ def import_items(store: Store, entities: Sequence[Entity], path: Path) -> list[I
 
 def is_live(stored: Import) -> bool:
     return bool(stored.details.get(LIVE))
+
+
+def _require_selectors(entities: Sequence[Entity]) -> None:
+    for entity in entities:
+        if not entity.occupations and not entity.classes:
+            raise CatalinkError(
+                f"nothing says which items {entity.catalog} covers; "
+                f"run `importer import {entity.catalog}` with --occupation QID or --class QID"
+            )
 
 
 def _is_dump(path: Path) -> bool:

@@ -7,7 +7,7 @@ from records import schema
 from records.catalogs import WORKS, Collection, Entity, get_catalog
 
 INSTANCE_OF, SUBCLASS_OF, OCCUPATION, GENDER = "P31", "P279", "P106", "P21"
-BIRTH_PLACE, DEATH_PLACE = "P19", "P20"
+BIRTH_PLACE, DEATH_PLACE, COORDINATES = "P19", "P20", "P625"
 
 # Birth name, pseudonym, name in native language, official name, title.
 NAMES = ("P1477", "P742", "P1559", "P1448", "P1476")
@@ -17,8 +17,16 @@ BORN = {
     "person": ("P569",),
     "band": ("P571", "P2031"),  # inception, start of work period
     "work": ("P577", "P580", "P1191", "P571"),  # publication, start, first performance, inception
+    "place": ("P571", "P1619"),  # inception, opening
+    "other": ("P571", "P580", "P577", "P585"),  # inception, start, publication, point in time
 }
-DIED = {"person": ("P570",), "band": ("P576", "P2032"), "work": ("P582",)}
+DIED = {
+    "person": ("P570",),
+    "band": ("P576", "P2032"),
+    "work": ("P582",),
+    "place": ("P576", "P3999"),  # dissolved or demolished, closure
+    "other": ("P576", "P582"),
+}
 DATES = frozenset(pid for by_kind in (BORN, DIED) for pids in by_kind.values() for pid in pids)
 
 # Fields and tags that hold the labels of other items.
@@ -29,7 +37,8 @@ LABELLED_FIELDS = {
     "genres": ("P136",),
 }
 LABELLED_TAGS = {schema.GIVEN_NAME: ("P735",), schema.FAMILY_NAME: ("P734",)}
-LABELLED = tuple(pid for pids in (LABELLED_FIELDS | LABELLED_TAGS).values() for pid in pids)
+# Administrative territory, location, headquarters. A country is left out: it would let any namesake in it agree.
+WHEREABOUTS = ("P131", "P276", "P159")
 
 # From a work to its makers: cast, voice, presenter, director, screenwriter, producer, executive producer,
 # creator, cinematographer, editor, crew, composer, lyricist, performer.
@@ -39,6 +48,21 @@ CREDITS = (
 )
 MEMBERSHIPS = ("P463", "P361", "P527")  # member of, part of, has part
 NOTABLE_WORK = "P800"
+
+
+def labelled_fields(kind: str) -> dict[str, tuple[str, ...]]:
+    """Millions of items state their whereabouts, so those are looked up only for the kinds that need them."""
+    return LABELLED_FIELDS | ({"places": WHEREABOUTS} if kind in ("place", "other") else {})
+
+
+@cache
+def labelled(kind: str) -> tuple[str, ...]:
+    return tuple(pid for pids in (labelled_fields(kind) | LABELLED_TAGS).values() for pid in pids)
+
+
+ITEM_VALUED = frozenset(
+    (INSTANCE_OF, OCCUPATION, GENDER, NOTABLE_WORK, *labelled("person"), *WHEREABOUTS, *CREDITS, *MEMBERSHIPS)
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +75,8 @@ class Relation:
 
 
 def relations_of(entity: Entity) -> list[Relation]:
+    if entity.collection.is_own:  # A table names no related records.
+        return []
     catalog = get_catalog(entity.catalog)
     if entity.collection.name == WORKS:
         return [Relation(each, CREDITS, ()) for each in catalog.collections.values() if each.name != WORKS]

@@ -34,6 +34,7 @@ class Selection:
 
     def __init__(self, source: Source, entity: Entity, earlier: Sequence[str]) -> None:
         self._source, self.entity = source, entity
+        self._labelled = properties.labelled(entity.kind)
         self.qids: list[str] = []
         self.occupations: set[str] = set()
         self._outgoing = {relation: [TIES.empty_table()] for relation in properties.relations_of(entity)}
@@ -42,13 +43,13 @@ class Selection:
         for batch in self._digests(candidates):
             digests = {qid: digest for qid, digest in batch.items() if is_selected(digest, selectors)}
             self._add(digests)
-            named.update(other for each in digests.values() for other in each.items_of(properties.LABELLED))
+            named.update(other for each in digests.values() for other in each.items_of(self._labelled))
         source.note_labels(sorted(named))
 
     def records(self, holdings: Callable[[Collection], pa.Table]) -> Iterator[pa.Table]:
         related, done = self._related(holdings), 0
         for digests in self._digests(self.qids):
-            named = {other for each in digests.values() for other in each.items_of(properties.LABELLED)}
+            named = {other for each in digests.values() for other in each.items_of(self._labelled)}
             labels = self._source.notebook.labels.get(named)
             rows = zip(digests.items(), related.slice(done, len(digests)).to_pylist(), strict=True)
             yield schema.from_rows(record_of(qid, each, self.entity, labels, ties) for (qid, each), ties in rows)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from records.catalogs import Collection, Entity
+from records.catalogs import NO_PROPERTY, Collection, Entity
 from records.identifiers import are_identifiers
 from runtime.errors import CatalinkError
 from runtime.files import emptied
@@ -24,7 +24,7 @@ from store.writing import Replacement, replacing
 from wikidata.hierarchy import updated_hierarchy
 from wikidata.items import LIVE, fetched_ids
 from wikidata.selection import Selection
-from wikidata.source import Source, table_of
+from wikidata.source import HOLDINGS, Source, table_of
 
 # From one whole dump to the next, far fewer than this share of holders are deleted or merged.
 _MOST_LOST_HOLDINGS = 0.05
@@ -46,6 +46,8 @@ def store_items(store: Store, source: Source, entities: Sequence[Entity], scratc
 
     @cache
     def holdings(collection: Collection) -> pa.Table:
+        if collection.property == NO_PROPERTY:
+            return HOLDINGS.empty_table()
         return _holdings_in(statements(collection.property), collection)
 
     occupations = {qid for selection in selections for qid in selection.occupations}

@@ -20,10 +20,11 @@ from ingester.quickstatements import export_quickstatements
 from ingester.sending import stop_file
 from ingester.showing import counted, summary_of
 from ingester.uploading import edit_limit, upload
-from linker.classifiers.registry import DEFAULT
+from linker.classifiers.choice import Choice
+from linker.classifiers.registry import DEFAULT, UNSUPERVISED
 from linker.collective import in_linking_order
 from linker.links_file import write_links
-from linker.options import Options
+from linker.options import CANDIDATES, Options, TooFewLinks
 from linker.reuse import Reusing
 from records.catalogs import Catalog, Entity
 from runtime.errors import CatalinkError
@@ -126,11 +127,18 @@ class _Run:
     def _link(self, entity: Entity) -> float | None:
         """Returns the measured precision of confident links. These steps know for themselves what is done already."""
         steps, lines, subject = Reusing(self._store, entity), self._summary.lines, str(entity)
-        lines.append((subject, "train", f"{steps.train_again()['items']:,} linked items"))
-        precision = steps.confident_precision(self._options)
+        try:
+            lines.append((subject, "train", f"{steps.train_again()['items']:,} linked items"))
+            classifier, precision = DEFAULT, steps.confident_precision(self._options)
+        except TooFewLinks:
+            if not entity.collection.is_own:  # For a large catalog, that is a sign of a wrong dump.
+                raise
+            steps.train(Choice(UNSUPERVISED), CANDIDATES)
+            lines.append((subject, "train", f"too few links to learn from, so with {UNSUPERVISED}"))
+            classifier, precision = UNSUPERVISED, None
         measured = "no link was confident" if precision is None else f"confident links: precision {precision:.4f}"
         lines.append((subject, "evaluate", measured))
-        lines.append((subject, "link", f"{steps.link(DEFAULT, self._options).rows:,} candidates"))
+        lines.append((subject, "link", f"{steps.link(classifier, self._options).rows:,} candidates"))
         return precision
 
     def _folder(self, entity: Entity) -> Path:

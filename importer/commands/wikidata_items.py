@@ -52,6 +52,7 @@ def _named(catalog: str, entity: str) -> list[Entity]:
         every = entity.lower() == _ALL
         return list(get_catalog(catalog).entities.values()) if every else [get_entity(catalog, entity)]
     found = [each for each in all_entities() if entity.lower() in (_ALL, each.name)]
+    found = [each for each in found if each.occupations or each.classes]
     if not found:
         raise click.UsageError(f"no catalog has an entity {entity!r}")
     return found

@@ -52,7 +52,7 @@ class Proposal:
             "ext_id": tid,
             "ext_name": _fitted(next(iter(self.record["names"]), ""), _LONGEST_NAME) or tid,
             "ext_desc": description,
-            "ext_url": self.entity.collection.url.format(tid),
+            "ext_url": self.entity.collection.page_of(tid),
             "type": _HUMAN if self.entity.kind == "person" else next(iter(self.entity.classes), ""),
         }
 

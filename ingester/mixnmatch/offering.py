@@ -13,9 +13,10 @@ from ingester.mixnmatch.service import import_entries, own_catalogs
 from ingester.plan import Plan
 from ingester.sending import editing_lock
 from records.catalogs import Entity
-from records.tables import write_rows
+from records.tables import as_text, write_rows
 from runtime.errors import CatalinkError
 from runtime.files import written_whole
+from runtime.progress import note
 from runtime.settings import settings_file
 from store.database import Store
 from store.verdicts import record_offers
@@ -43,10 +44,14 @@ def export_mixnmatch(store: Store, plan: Plan, folder: Path, number: int | None)
     """The files, and the number of entries. The matches need the catalog's number."""
     proposals = proposals_of(store, plan)
     catalog, matches = folder / "catalog.csv", folder / "matches.jsonl"
-    write_rows(catalog, CSV_COLUMNS, (each.as_csv() for each in proposals))
+    # Mix'n'match would take the apostrophe that disarms a formula for a part of the identifier.
+    plain = [each for each in proposals if as_text(each.link.value) == each.link.value]
+    write_rows(catalog, CSV_COLUMNS, (each.as_csv() for each in plain))
+    if formulas := len(proposals) - len(plain):
+        note(f"{formulas:,} identifiers look like formulas, so {catalog.name} lacks them; {matches.name} carries them.")
     if number is None:
         matches.unlink(missing_ok=True)  # An earlier export's matches may have been rejected since.
-        return [catalog], len(proposals)
+        return [catalog], len(plain)
     with written_whole(matches) as partial:
         partial.write_bytes(b"".join(orjson.dumps(each.as_json(number)) + b"\n" for each in proposals))
         record_offers(store, plan.entity.collection, channel_of(number), (each.pair for each in proposals))

@@ -38,6 +38,11 @@ def check_ids(store: Store, entity: Entity) -> Iterator[Finding]:
     present = pc.is_in(links["survivor"], alive.combine_chunks())
     redirected = links.filter(present).filter(pc.field("tid") != pc.field("survivor"))
     absent = links.filter(pc.invert(present))
+    if collection.is_own:
+        reason = "a table may hold only a part of what its property points at"
+        for qid, tid in as_tuples(absent):
+            yield Finding(qid, tid, collection.property, Status.ABSENT, tid).unplanned(reason)
+        return
     if len(absent) > max(_MOST_ABSENT, _MOST_ABSENT_SHARE * len(links)):
         raise CatalinkError(
             f"{len(absent):,} of {len(links):,} identifiers are not in {dump.source}; "

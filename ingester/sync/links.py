@@ -9,7 +9,7 @@ import pyarrow as pa
 from ingester.statements import EXACT_MATCH
 from ingester.sync.findings import Finding, Status, linked_records, unless_in_conflict
 from records import identifiers, lists, urls
-from records.catalogs import WORKS, Entity, all_entities
+from records.catalogs import WORKS, Entity, built_in_catalogs
 from store.database import Store
 
 _MUSIC_WORKS = ("P436", "P1954")
@@ -68,7 +68,7 @@ def _fits(entity: Entity, property: str, value: str) -> bool:
         return False
     if entity.collection.name == WORKS:
         return property in _MUSIC_WORKS
-    works = (each.collection for each in all_entities() if each.collection.name == WORKS)
+    works = (each.collections[WORKS] for each in built_in_catalogs().values() if WORKS in each.collections)
     return not any(each.property == property and each.is_identifier(value) for each in works)
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from linker.blocking.foreign_keys import guessed_keys
 from linker.blocking.index import Index
 from linker.blocking.keys import Keys, familiar_keys, name_keys, signature_likeness, signatures
+from linker.blocking.nearness import CELL_SIZES, cell_keys
 from linker.foreign.sound_model import SoundModel
 from linker.profiles import lacks_latin_name
 from records import lists
@@ -20,8 +21,10 @@ MOST_NAMESAKES = 50
 
 # A larger block is no key. A block of `letters` is cut to this size instead, since it holds the namesakes.
 _LARGEST_BLOCK = {"letters": 1000, "sounds": 300, "token": 30, "dated": 200, "references": 20, "related": 200}
+_LARGEST_BLOCK |= {"near": 100, "around": 500}
 # What a hit adds to the likeness of the names, which is at most 1, when its block holds one record.
 _WEIGHT = {"letters": 0.15, "sounds": 0.15, "token": 0.1, "dated": 0.15, "references": 2.0, "related": 0.4}
+_WEIGHT |= {"near": 0.25, "around": 0.12}
 _SAME_YEAR, _OTHER_YEAR = 0.1, -0.1
 _LEAST_RANK = 0.35
 _GUESS_WEIGHT = 0.03
@@ -48,6 +51,8 @@ class Candidates:
 
 def record_keys(profiles: pa.Table, family: str) -> pa.Array:
     """The keys of a family that belongs to whole records."""
+    if family in CELL_SIZES:
+        return cell_keys(profiles, family)
     columns = ("urls", "identifiers") if family == "references" else (family,)
     return lists.map_values(scattered, lists.concatenate(*(profiles[column] for column in columns)))
 

@@ -21,7 +21,7 @@ _MORE_IS_LIKELIER = """
 """
 _LESS_IS_LIKELIER = """
     item_words_missing record_words_missing numbers_differ born_gap died_gap born_after_death
-    identifiers_differing other_words_usual
+    identifiers_differing other_words_usual distance
 """
 _DIRECTIONS = dict.fromkeys(_MORE_IS_LIKELIER.split(), 1) | dict.fromkeys(_LESS_IS_LIKELIER.split(), -1)
 

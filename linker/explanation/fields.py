@@ -19,6 +19,8 @@ _TITLES = {
     "birth_places": "place of birth",
     "death_places": "place of death",
     "places": "places",
+    "latitude": "latitude",
+    "longitude": "longitude",
     "genres": "genres",
     "related": "related records",
     "urls": "URLs",
@@ -34,8 +36,8 @@ def shown_fields(record: Mapping[str, Any]) -> dict[str, str]:
 
 
 def shown(record: Mapping[str, Any], field: str, most: int = _MOST_VALUES) -> str:
-    found = record.get(field) or []
-    values = [found] if isinstance(found, str) else list(found)
+    found = record.get(field)
+    values = [str(found)] if isinstance(found, str | float) else list(found or [])
     if field in ("names", "descriptions"):  # An item's come in no order, and most readers can read the Latin script.
         values.sort(key=lambda text: bool(scripts_of(pa.array([text]))[0]))
     if field == "occupations":  # By trade where they have one, since a QID tells a reader nothing.

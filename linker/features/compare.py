@@ -9,7 +9,7 @@ import pyarrow as pa
 from recordlinkage import Compare
 
 from linker.features.dates import Dates
-from linker.features.facts import Categories, References, Texts, Trades
+from linker.features.facts import Categories, Positions, References, Texts, Trades
 from linker.features.foreign import ForeignNames
 from linker.features.names import Names
 from linker.features.titles import Titles
@@ -17,7 +17,7 @@ from linker.foreign.sound_model import SoundModel
 from records import lists
 from records.lists import Array
 
-_PLAIN_COMPARATORS = (Dates, Trades, Categories, References, Texts)
+_PLAIN_COMPARATORS = (Dates, Trades, Categories, References, Texts, Positions)
 
 # Every feature, in the order of the columns, with what it says in plain words.
 FEATURES = {

@@ -1,4 +1,4 @@
-"""Comparing all that is neither name nor date: trades, gender, kind, places, URLs and related records."""
+"""Comparing all that is neither name nor date: trades, gender, kind, places, positions, URLs and related records."""
 
 from typing import ClassVar
 
@@ -8,6 +8,9 @@ from linker import sets
 from linker.features.base import Comparator, Side, known
 from records import lists
 from records.lists import Array
+from records.numbers import metres_between
+
+_FARTHEST = 50_000  # metres
 
 
 class Trades(Comparator):
@@ -97,6 +100,19 @@ class References(Comparator):
             "record_urls": lists.lengths(record["urls"]),
             "record_related": lists.lengths(record["related"]),
         }
+
+
+class Positions(Comparator):
+    columns: ClassVar = ["latitude", "longitude"]
+    features: ClassVar = {"distance": "how many metres apart they are, rounded up; 50,000 for any more"}
+
+    def measure(self, item: Side, record: Side) -> dict[str, Array]:
+        ends = [lists.to_numpy(side[column]) for side in (item, record) for column in self.columns]
+        metres = metres_between(*ends).clip(1, _FARTHEST)
+        # Trees bin a feature by its quantiles, which would lump the few right pairs with far ones, unless it has
+        # few values. So it keeps one digit.
+        unit = 10 ** np.floor(np.log10(metres))
+        return {"distance": np.ceil(metres / unit) * unit}
 
 
 class Texts(Comparator):

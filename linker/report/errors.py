@@ -1,5 +1,6 @@
 """The worst mistakes of a cross-validation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,16 +65,18 @@ def _rows(examples: Examples, answers: Answers) -> pd.DataFrame:
 def _mistake(job: Job, examples: Examples, example: int, chosen: int | None, score: float, verdict: str) -> Mistake:
     def record(row: int) -> Card:
         (found,) = schema.complete(job.target.take(np.array([row]))).to_pylist()
-        return _card(found, job.entity.collection.url)
+        return _card(found, job.entity.collection.page_of)
 
     qid = examples.qid.slice(example, 1)
-    item = _card(job.items.filter(pc.is_in(job.items["id"], qid)).to_pylist()[0], "https://www.wikidata.org/wiki/{}")
+    item = _card(
+        job.items.filter(pc.is_in(job.items["id"], qid)).to_pylist()[0], "https://www.wikidata.org/wiki/{}".format
+    )
     own, wrong = record(job.right.among(qid).row[0]), None if chosen is None else record(chosen)
     return Mistake(item, own, wrong, None if np.isnan(score) else score, verdict)
 
 
-def _card(record: dict[str, Any], url: str) -> Card:
+def _card(record: dict[str, Any], page_of: Callable[[str], str]) -> Card:
     died = shown(record, "died", 1)
     about = shown(record, "descriptions", 1) or shown(record, "occupations", 3) or shown(record, "extras", 1)
     facts = [shown(record, "born", 1), died and f"died {died}", about]
-    return Card(record["id"], url.format(record["id"]), shown(record, "names", 1), " · ".join(filter(None, facts)))
+    return Card(record["id"], page_of(record["id"]), shown(record, "names", 1), " · ".join(filter(None, facts)))

@@ -40,6 +40,11 @@ def date(day, precision=11, calendar=GREGORIAN):
     return _snak("time", "time", value)
 
 
+def position(latitude, longitude, globe="Q2"):
+    value = {"latitude": latitude, "longitude": longitude, "globe": f"http://www.wikidata.org/entity/{globe}"}
+    return _snak("globe-coordinate", "globecoordinate", value)
+
+
 def text(words, language="en"):
     return _snak("monolingualtext", "monolingualtext", {"text": words, "language": language})
 
