@@ -103,6 +103,8 @@ def _inferred(columns: list[Column], kind: str) -> Columns:
     for column in columns:
         if name := _field_of(column, kind):
             found[name] = (*found.get(name, ()), column.header)
+    if "name" in found:  # Beside "Title", "Label" is a record label.
+        found["name"] = (min(found["name"], key=lambda header: _words("plain_name").isdisjoint(header_words(header))),)
     # Beside a given name, "Name" is the family name, as on German and French forms.
     if "given_name" in found and "family_name" not in found and "name" in found:
         found["family_name"] = found.pop("name")
@@ -115,11 +117,13 @@ def _field_of(column: Column, kind: str) -> str | None:
         return column.header.upper()
     if column.kind in _FIELD_OF_KIND:
         return _FIELD_OF_KIND[column.kind]
-    if words & _words("aliases") and _only(column, "aliases", "name"):
+    is_alias = words & _words("aliases") or (words & _words("further") and words & _words("plain_name"))
+    if is_alias and _only(column, "aliases", "further", "name", kind):
         return "aliases"
     # These headers are believed whatever the values, so that unreadable ones are counted.
-    for name in ("born", "died"):
-        if words & _words(name) and _only(column, "date", name):
+    for name, for_things in (("born", "began"), ("died", "ended")):
+        topics = [name] if kind == "person" else [name, for_things]
+        if words & _words(*topics) and _only(column, "date", *topics):
             return name
     if role in ("latitude", "longitude") and len(words) == 1:
         return role
@@ -139,11 +143,11 @@ def _field_of(column: Column, kind: str) -> str | None:
 def _only(column: Column, *topics: str) -> bool:
     """ "Father's name" is no name of the record, nor "last updated" its date."""
     words = set(header_words(column.header))
-    return bool(words) and words <= set().union(*map(_words, topics))
+    return bool(words) and words <= _words(*topics)
 
 
-def _words(topic: str) -> set[str]:
-    return set(declared("own_tables")[topic].split())
+def _words(*topics: str) -> set[str]:
+    return {word for topic in topics for word in declared("own_tables")[topic].split()}
 
 
 def _check(table: Table, columns: Columns) -> None:

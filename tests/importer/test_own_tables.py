@@ -60,8 +60,23 @@ def test_columns_are_told_from_their_headers_and_values(any_store, load, show):
     assert "unreadable value in the column Date of birth: 1" in result.stdout
 
 
+@pytest.mark.parametrize(
+    ("kind", "header", "names", "born"),
+    [
+        ("person", "Name,Director,Other,Start date", ["a"], None),
+        ("person", "Vorname,Name,Title,Year of birth", ["a b"], ["1950"]),
+        ("work", "Label,Title,Original title,Year", ["b", "c"], ["1950"]),
+        ("place", "Place,Site name,Alt,Opened", ["b"], ["1950"]),
+    ],
+)
+def test_a_doubtful_column_is_no_name_and_no_date(load, show, kind, header, names, born):
+    load(f"id,{header}\n1,a,b,c,1950\n", kind=kind)
+
+    assert (show("1")["names"], show("1").get("born")) == (names, born)
+
+
 def test_values_as_they_are_typed(load, show):
-    result = load('id,name,sex,born,lat,lon\n1,"Vale,\xa0Ada",F.,18396,"５３,８",1°30′W\n2,Müller,m,,north,2\n')
+    result = load('id,name,sex,born,lat,lon\n1,"Vale,\xa0Ada",F.,soon,"５３,８",1°30′W\n2,Müller,m,,north,2\n')
 
     found = show("1")
     assert (found["names"][1], found["gender"], found["latitude"], found["longitude"]) == (
