@@ -114,20 +114,28 @@ def _numbers(texts: pa.Array, ours: Array, theirs: Array) -> Measures:
     }
 
 
-def row_texts(fields: list[Field]) -> pa.Array:
+def text_leads(fields: list[Field], pairs: Candidates, sides: Sides) -> Array:
+    """By how much a pair's rows read more alike than either does with another row. Negative if they do not."""
+    vectors, starts = _whole_rows(fields).trigram_vectors, range(0, len(pairs.item) + 1, _PAIRS_AT_ONCE)
+    batches = (np.s_[start : start + _PAIRS_AT_ONCE] for start in starts)
+    alike = np.concatenate(list(map_partitions(lambda at: cosines(vectors, pairs.item[at], pairs.row[at]), batches)))
+    return rivalry("text", pairs, alike, alike, sides)["text_least_lead"].to_numpy()
+
+
+def _whole_rows(fields: list[Field]) -> Field:
     """All the words of each row, for a value may stand in another column in the other row."""
     worded = [
         field.values.take(pa.array(field.codes, mask=field.codes < 0)) for field in fields if field.kind in WORDED
     ]
     joined = pc.binary_join_element_wise(pa.repeat("", len(fields[0].codes)), *worded, " ", null_handling="skip")
-    return pc.utf8_ltrim(joined, " ")
+    texts = pc.utf8_ltrim(joined, " ")
+    return Field("row", Kind.TEXT, "", np.arange(len(texts)), texts, texts)
 
 
 def _of_whole_rows(fields: list[Field], pairs: Candidates) -> pd.DataFrame:
-    texts = row_texts(fields)
-    rows = Field("row", Kind.TEXT, "", np.arange(len(texts)), texts, texts)
+    rows = _whole_rows(fields)
     words, trigrams = rows.word_vectors, rows.trigram_vectors
-    tokens, unspaced = rows.tokens, pc.replace_substring(texts, " ", "")
+    tokens, unspaced = rows.tokens, pc.replace_substring(rows.values, " ", "")
     is_code = lists.to_numpy(pc.match_substring_regex(tokens.vocabulary, r"\d...|.\d..|..\d.|...\d"))
     codes = tokens.keep(is_code[tokens.codes])
 

@@ -9,15 +9,18 @@ from scipy.special import expit
 
 from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice
+from linker.classifiers.folds import log_odds_of
 from linker.classifiers.registry import DEFAULT, UNSUPERVISED
 from linker.tables.blocking import Sides, are_among, find_candidates, union
 from linker.tables.clusters import implied_pairs
+from linker.tables.features import text_leads
 from linker.tables.fields import Field, make_fields
 from linker.tables.labels import Labels
 from linker.tables.layout import Hints, Layout, infer_layout
 from linker.tables.learning import FOLDS, Lesson, learn
 from linker.tables.training_pairs import HARD, more_pairs
 from linker.tables.weights import exclusive_chances, fit_weights, weigh
+from records.column_kinds import Kind
 from records.lists import Array
 from records.tables import Table
 from runtime.errors import CatalinkError
@@ -27,6 +30,7 @@ FEWEST_LABELS = 30  # of each kind, for a classifier to learn from them alone
 MOST_DETAILED = 300_000  # pairs that a trained classifier sees, besides the labelled and the wanted ones
 
 _SURE = 0.99
+_LEAD_WEIGHT, _LONGEST_LEAD = 20.0, 0.12
 _MOST_SELF_TAUGHT = 10_000  # of each kind
 
 
@@ -96,6 +100,8 @@ def score(task: Task, labels: Labels, wanted: Candidates, choice: Choice | None,
     chances = weighed.chances.copy()
     with choice.blamed():
         chances[detailed] = learn(lesson, choice.make(), with_words=choice.name == DEFAULT, with_blanks=HARD in ways)
+    if not is_enough:  # A classifier that learnt from sure pairs alone is sure of too much.
+        chances = expit((log_odds_of(chances) + log_odds_of(weighed.chances)) / 2)
     return Scores(weighed.pairs, chances, labels.of(weighed.pairs), tested=is_enough)
 
 
@@ -127,8 +133,12 @@ def weighed_pairs(task: Task, labels: Labels, wanted: Candidates, ways: Sequence
             labels = more_pairs(labels, ways, sides, pairs, log_odds < 0)
             pairs, log_odds = widened(labels.pairs)
     known = labels.of(pairs)
-    chances = expit(log_odds) if sides.right is None else exclusive_chances(pairs, log_odds, known)
-    return Weighed(pairs, log_odds, chances, known)
+    if sides.right is None:
+        return Weighed(pairs, log_odds, expit(log_odds), known)
+    # A few levels cannot tell apart titles that differ only in a model's number.
+    has_titles = any(field.kind == Kind.TITLE for field in fields)
+    leads = text_leads(fields, pairs, sides).clip(max=_LONGEST_LEAD) if has_titles else 0
+    return Weighed(pairs, log_odds, exclusive_chances(pairs, log_odds + _LEAD_WEIGHT * leads, known), known)
 
 
 def lesson_of(task: Task, weighed: Weighed, rows: Array) -> Lesson:
