@@ -48,7 +48,7 @@ class Store:
         """One transaction, committed when the block succeeds."""
         with (
             self.explaining(),
-            Session(self.backend.engine, expire_on_commit=False) as session,
+            Session(self.backend.engine.execution_options(may_write=True), expire_on_commit=False) as session,
             session.begin(),
         ):
             yield session

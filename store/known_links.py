@@ -11,11 +11,12 @@ from records import lists
 from records.catalogs import Collection, Entity, get_catalog
 from store.database import Store
 from store.edit_log import real_edits
-from store.ledger import QUICKSTATEMENTS, Action, Edit, Offer, State, VerdictSettings
+from store.ledger import QUICKSTATEMENTS, RIGHT, Action, Edit, Offer, State, VerdictSettings
 from store.models import now
-from store.pairs import PAIR, Merges, table_of, union, without
+from store.pairs import PAIR, Merges, are_in, table_of, union, without
 from store.parts import holdings_of, items_of
 from store.reading import open_columns, read_part
+from store.reviews import Reviews
 from store.verdicts import scope, standing_verdicts
 
 _LOGGED = pa.schema(
@@ -36,6 +37,7 @@ class KnownLinks:
     right: pa.Table  # links of the entity's items to learn from: stated by others, confirmed, or long unopposed
     wrong: pa.Table  # never to be proposed, and learnt from as wrong links
     taken: pa.Table  # held, confirmed or uploaded: neither its item nor its record is to be linked
+    approved: pa.Table  # of the right ones, those that a review confirmed and that Wikidata does not have yet
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,9 @@ def known_links(store: Store, entity: Entity) -> KnownLinks:
     trusted = merges.of_both(union(stated_links(store, entity), own.proven))
     right = without(union(without(trusted, merges.of_both(own.unproven)), confirmed), wrong)
     right = right.filter(pc.is_in(right["qid"], _item_ids(store, entity)))
-    return KnownLinks(right, wrong, union(theirs, without(union(ours, confirmed), wrong)))
+    in_review = Reviews(store, collection).saying(RIGHT)
+    approved = without(right.filter(are_in(right, merges.of_both(in_review))), union(theirs, ours))
+    return KnownLinks(right, wrong, union(theirs, without(union(ours, confirmed), wrong)), approved)
 
 
 def held_links(store: Store, collection: Collection) -> tuple[pa.Table, pa.Table]:

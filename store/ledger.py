@@ -13,9 +13,12 @@ from store.models import Base, now
 from store.row_models import LONGEST_KEY
 
 RIGHT, WRONG = "right", "wrong"
+# Only a review says these. Each takes the place of an earlier review of the link, and is no verdict itself.
+UNSURE, UNDONE = "unsure", "undone"
 
 # Where a verdict came from, and where a link was offered.
 WIKIDATA, MIXNMATCH, QUICKSTATEMENTS, FILE = "wikidata", "mixnmatch", "quickstatements", "file"
+REVIEW = "review"
 
 
 class VerdictSettings(Section):

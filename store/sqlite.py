@@ -31,7 +31,7 @@ class SqliteBackend:
         self._folder.mkdir(parents=True, exist_ok=True)
         self.engine = create_engine(url, poolclass=NullPool, connect_args={"timeout": _BUSY_SECONDS})
         event.listen(self.engine, "connect", _leave_transactions_to_sqlalchemy)
-        event.listen(self.engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        event.listen(self.engine, "begin", _begin)
 
     @contextmanager
     def lock(self, name: str, wait: float) -> Iterator[None]:
@@ -96,6 +96,11 @@ class SqliteBackend:
 
     def _path(self, part: Part, token: str) -> Path:
         return self._folder / f"{part.table_name}.{token}.sqlite"
+
+
+def _begin(connection: Connection) -> None:
+    # SQLite waits for another writer only at the start: a transaction that had read first would fail at once.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("may_write") else "BEGIN")
 
 
 def _leave_transactions_to_sqlalchemy(connection: sqlite3.Connection, _record: object) -> None:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import Select, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy.orm import Session, aliased
 
 from records.catalogs import Collection
 from store.database import Store
-from store.ledger import RIGHT, Offer, Verdict
+from store.ledger import REVIEW, RIGHT, WRONG, Offer, Verdict
 from store.models import now
 from store.pairs import PAIR, Merges, table_of
 
@@ -35,7 +35,7 @@ def scope(collection: Collection) -> dict[str, str]:
 def standing_verdicts(store: Store, collection: Collection, merges: Merges) -> tuple[pa.Table, pa.Table]:
     """The confirmed links and the rejected ones, each by its latest verdict."""
     with store.session() as session:
-        rows = session.execute(_history(collection, Verdict.qid, Verdict.tid, Verdict.verdict))
+        rows = session.execute(_history(collection, Verdict.qid, Verdict.tid, Verdict.verdict).where(_counts()))
         history = table_of(rows, PAIR.append(pa.field("verdict", pa.string())))
     history = merges.of_both(history.append_column("order", pa.array(np.arange(len(history)))))
     latest = history.sort_by("order").group_by(PAIR.names, use_threads=False).aggregate([("verdict", "last")])
@@ -70,7 +70,7 @@ class VerdictBook:
 
 def all_verdicts(store: Store) -> list[Verdict]:
     with store.session() as session:
-        return list(session.scalars(select(Verdict).order_by(*_IN_ORDER)))
+        return list(session.scalars(select(Verdict).where(_counts()).order_by(*_IN_ORDER)))
 
 
 def add_missing_verdicts(session: Session, verdicts: Iterable[Verdict]) -> int:
@@ -100,6 +100,15 @@ def record_offers(
             )
             offer.arrived_at = offer.arrived_at or arrived_at
             session.add(offer)
+
+
+def _counts() -> ColumnElement[bool]:
+    """Of a link's reviews only the last counts, and only if it says right or wrong."""
+    each = aliased(Verdict)
+    link = each.catalog, each.collection, each.qid, each.tid
+    age = func.row_number().over(partition_by=link, order_by=(each.decided_at.desc(), each.id.desc()))
+    reviews = select(each.id, age.label("age")).where(each.source == REVIEW).subquery()
+    return Verdict.verdict.in_([RIGHT, WRONG]) & Verdict.id.not_in(select(reviews.c.id).where(reviews.c.age > 1))
 
 
 def _history(collection: Collection, *columns: Any) -> Select[*tuple[Any, ...]]:
