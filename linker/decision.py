@@ -15,6 +15,8 @@ from linker.promise import Promise, Share, corrected, estimate_share, make_promi
 from linker.shortlist import shortlist
 from records.lists import Array
 
+TIED = "another record fits as well"
+
 # Pair scores that the rules impose, beyond any that a classifier gives.
 _RULED_IN, _RULED_OUT = 40.0, -40.0
 
@@ -29,9 +31,18 @@ class Decisions:
 
 
 def decide(
-    model: Model, pairs: Pairs, log_odds: Array, owners: Array, backlinks: Backlinks, options: Options
+    model: Model,
+    pairs: Pairs,
+    log_odds: Array,
+    owners: Array,
+    backlinks: Backlinks,
+    options: Options,
+    settled: tuple[Share, Promise] | None = None,
 ) -> Decisions:
-    """`owners` has an entry for every item, equal only for copies of one item, which do not compete for a record."""
+    """`owners` has an entry for every item, equal only for copies of one item, which do not compete for a record.
+
+    The share and the promise are estimated from the items, unless they are `settled`: a few items say too little.
+    """
     stated = np.isin(pairs.candidates.codes(), backlinks.to_items.codes())
     exclusions = {
         "the catalog links this record to another item": np.isin(pairs.candidates.row, backlinks.rows) & ~stated,
@@ -42,19 +53,15 @@ def decide(
     listed = shortlist(pairs, ruled, np.ones(len(ruled), bool))
     best, rows = listed.best, pairs.candidates.row[listed.best]
     raw = np.select([stated[best], excluded[best]], [1.0, 0.0], model.item_scores(listed))
-    share = estimate_share(model.trials, raw[~stated[best]], len(owners) - int(stated[best].sum()))
+    share, promise = settled or _estimated(model, raw[~stated[best]], len(owners) - int(stated[best].sum()), options)
     alone = corrected(model.trials, raw, share.likely)
     score = one_item_per_record(alone, rows, owners[listed.item])
-    if options.threshold is None:
-        promise = make_promise(model.trials, share, options.precision)
-    else:
-        promise = promise_at(model.trials, share, options.threshold)
 
     features = pairs.features.iloc[best]
     conflict = contradiction(features)
     doubts = [
         *((mask[best], text) for text, mask in exclusions.items()),
-        (listed.tied, "another record fits as well"),
+        (listed.tied, TIED),
         ((score <= 0.5) & (alone > 0.5), "another item fits the record as well"),
         (conflict != "", conflict),
         (~(agrees_beyond_name(features) | stated[best]), "nothing agrees but the name"),
@@ -66,6 +73,13 @@ def decide(
     method = np.where(stated[best] | excluded[best], "rule", "model")
     columns = {"item": listed.item, "pair": best, "score": score, "decision": decision, "reason": reason}
     return Decisions(pd.DataFrame({**columns, "method": method}), share, promise)
+
+
+def _estimated(model: Model, scores: Array, items: int, options: Options) -> tuple[Share, Promise]:
+    share = estimate_share(model.trials, scores, items)
+    if options.threshold is None:
+        return share, make_promise(model.trials, share, options.precision)
+    return share, promise_at(model.trials, share, options.threshold)
 
 
 def one_item_per_record(scores: Array, rows: Array, owners: Array) -> Array:

@@ -108,7 +108,7 @@ class _Finder:
         features = compare(comparer, blocked.profiles, theirs, found.item, position)
         tids = lists.whole(theirs["id"]).take(position)
         pairs = Pairs(Candidates(found.item + blocked.start, found.row), tids, features)
-        pairs = _narrowed(pairs, lacks_latin_name(blocked.profiles["scripts"])[found.item], self.search)
+        pairs = narrowed(pairs, lacks_latin_name(blocked.profiles["scripts"])[found.item], self.search)
         return self.finish(pairs) if self.finish else pairs, distinct[lists.to_numpy(theirs["impossible_date"])]
 
 
@@ -129,7 +129,7 @@ def _with_records(blocked: list[_Blocked], target: Target) -> Iterator[tuple[_Bl
         yield batch, records.take(rows.searchsorted(np.unique(batch.found.row)))
 
 
-def _narrowed(pairs: Pairs, foreign: Array, search: Search) -> Pairs:
+def narrowed(pairs: Pairs, foreign: Array, search: Search) -> Pairs:
     """Keys rank a name in another script poorly, so it gets many candidates, and its sound then picks the best."""
     if not foreign.any():
         return pairs

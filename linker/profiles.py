@@ -37,10 +37,10 @@ class Cleaner:
 
     def profile(self, records: pa.Table) -> pa.Table:
         records = schema.complete(records).combine_chunks()
-        titles = lists.map_values(urls.wikipedia_titles, records["urls"])
-        descriptions = lists.map_values(_shortened, records["descriptions"])
+        titles = _mapped(urls.wikipedia_titles, records["urls"])
+        descriptions = _mapped(_shortened, records["descriptions"])
         # A title's qualifier, as in "Heat (1995 film)", says what a description says.
-        described = lists.concatenate(descriptions, lists.map_values(_qualifier, titles))
+        described = lists.concatenate(descriptions, _mapped(_qualifier, titles))
         life = lifetimes(records["born"], records["died"], described, are_works=self.entity.kind == "work")
         names = _names(lists.concatenate(records["names"], titles), records["names"])
         columns = {
@@ -56,9 +56,9 @@ class Cleaner:
             "namesake": lists.lengths(lists.tagged(records["extras"], schema.NAMESAKE)) > 0,
             **self._occupations(records["occupations"], described),
             **self._references(records),
-            "places": sets.of_texts(lists.map_values(_folded, self._comparable(records, *_PLACES))),
+            "places": sets.of_texts(_mapped(_folded, self._comparable(records, *_PLACES))),
             "genre_words": _words(self._comparable(records, "genres")),
-            "description_words": _words(lists.map_values(_shortened, self._comparable(records, "descriptions"))),
+            "description_words": _words(_mapped(_shortened, self._comparable(records, "descriptions"))),
             "related": sets.of_texts(records["related"]),
             **{name: lists.to_numpy(records[name]) for name in ("latitude", "longitude")},
         }
@@ -76,15 +76,19 @@ class Cleaner:
         return lists.keep(records["urls"], pc.invert(gives_away)), others
 
     def _titles(self, records: pa.Table, folded: pa.Array) -> dict[str, pa.Array]:
-        stated = lists.whole(records["names"])
         if self.entity.kind != "work":
-            stated = folded = lists.whole(_blank(records)["names"])
+            return {
+                "titles": _blank(records),
+                **dict.fromkeys(["title_heads", "title_tails"], sets.empty(len(records))),
+            }
+        stated = lists.whole(records["names"])
         heads, tails = (lists.replace_values(stated, _folded(part)) for part in title_parts(stated.flatten()))
         return {"titles": folded, "title_heads": sets.of_texts(heads), "title_tails": sets.of_texts(tails)}
 
     def _references(self, records: pa.Table) -> dict[str, pa.Array]:
-        wanted = records if self._fields & {"urls", "identifiers"} else _blank(records)
-        addresses, found = self.references(wanted)
+        if _is_empty(self._comparable(records, "urls", "identifiers")):
+            return dict.fromkeys(["urls", "url_words", "identifiers", "properties"], sets.empty(len(records)))
+        addresses, found = self.references(records)
         properties = lists.replace_values(found, lists.firsts(pc.split_pattern(found.flatten(), ":", max_splits=1)))
         return {
             "urls": sets.of_texts(lists.map_values(urls.canonical, addresses)),
@@ -103,7 +107,9 @@ class Cleaner:
             "wider_occupations": sets.of_texts(widened),
             "trades": stated_trades(widened),
             "main_trades": stated_trades(main),
-            "described_trades": described_trades(descriptions),
+            "described_trades": np.zeros(len(stated), np.int64)
+            if _is_empty(descriptions)
+            else described_trades(descriptions),
         }
 
     def _with_ancestors(self, occupations: pa.Array) -> pa.Array:
@@ -125,8 +131,9 @@ class Cleaner:
         return self._known_ancestors[qid]
 
     def _comparable(self, records: pa.Table, *fields: str) -> pa.Array:
-        source = records if self._fields.intersection(fields) else _blank(records)
-        return lists.concatenate(*(source[field] for field in fields))
+        if not self._fields.intersection(fields):
+            return _blank(records)
+        return lists.concatenate(*(records[field] for field in fields))
 
 
 def folded_names(spellings: pa.Array, read_aloud: Array) -> tuple[pa.Array, pa.Array]:
@@ -167,8 +174,17 @@ def _names(spellings: pa.Array, stated: pa.Array) -> dict[str, pa.Array]:
     return {"names": names, "scripts": scripts, "written_names": sets.of_texts(visible)}
 
 
-def _blank(records: pa.Table) -> pa.Table:
-    return schema.complete(records.select(["id"]))
+def _blank(records: pa.Table) -> pa.Array:
+    return lists.from_sizes(pa.array([], pa.string()), np.zeros(len(records), np.int64))
+
+
+def _is_empty(column: pa.Array) -> bool:
+    """A kernel takes its time to start even so, which counts where a request has few records."""
+    return not len(lists.whole(column).flatten())
+
+
+def _mapped(function: lists.Kernel, texts: pa.Array) -> pa.Array:
+    return lists.whole(texts) if _is_empty(texts) else lists.map_values(function, texts)
 
 
 def _shortened(texts: pa.Array) -> pa.Array:
@@ -185,6 +201,8 @@ def _folded(texts: pa.Array) -> pa.Array:
 
 
 def _words(texts: pa.Array) -> pa.Array:
+    if _is_empty(texts):
+        return sets.empty(len(texts))
     return sets.of_tokens(split_words(texts.flatten()).telling(), lists.lengths(texts))
 
 
@@ -195,5 +213,7 @@ def _code(values: pa.ChunkedArray, known: pa.Array) -> Array:
 
 def _type_codes(extras: pa.Array) -> Array:
     """A number that stands for the catalog's type, and that a 32-bit float holds exactly; 0 for none."""
+    if _is_empty(extras):
+        return np.zeros(len(extras), np.int32)
     types = lists.firsts(lists.tagged(extras, schema.TYPE))
     return np.where(lists.to_numpy(types.is_valid()), hash_texts(types.fill_null("")) >> 44, 0).astype(np.int32)

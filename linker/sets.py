@@ -12,6 +12,10 @@ from records.names import Tokens
 _BITS = 62
 
 
+def empty(rows: int) -> pa.Array:
+    return lists.from_sizes(pa.array([], pa.int64()), np.zeros(rows, np.int64))
+
+
 def of_numbers(numbers: Array, sizes: Array) -> pa.Array:
     matrix = _matrix(numbers.astype(np.int64), sizes)
     matrix.sum_duplicates()
@@ -19,7 +23,8 @@ def of_numbers(numbers: Array, sizes: Array) -> pa.Array:
 
 
 def of_texts(column: pa.Array) -> pa.Array:
-    return of_numbers(_members(lists.whole(column).flatten()), lists.lengths(column))
+    texts = lists.whole(column).flatten()
+    return of_numbers(_members(texts), lists.lengths(column)) if len(texts) else empty(len(column))
 
 
 def of_tokens(tokens: Tokens, texts_per_row: Array) -> pa.Array:

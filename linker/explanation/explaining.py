@@ -91,7 +91,7 @@ def explain(store: Store, entity: Entity, qid: str, tid: str | None = None, clas
     at = order[asked[order]][0]
     rivals = order[competing[order] & (order != at)][:_RIVALS_SHOWN]
     records = _records(job, pairs.candidates.row[[at, *rivals]])
-    typical, reasons = _reasons(stored.model, pairs, at, stored.typical)
+    typical, reasons = reasons_for(stored.model, pairs, at, stored.typical)
     return Explanation(
         entity=str(entity),
         classifier=name,
@@ -145,7 +145,7 @@ def _records(job: Job, rows: Array) -> list[dict[str, Any]]:
     return schema.complete(job.target.take(distinct)).take(position).to_pylist()
 
 
-def _reasons(model: Model, pairs: Pairs, at: int, typical: Array) -> tuple[float, list[Reason]]:
+def reasons_for(model: Model, pairs: Pairs, at: int, typical: Array) -> tuple[float, list[Reason]]:
     values = pairs.features.iloc[at]
     start, shares = feature_shares(model, values, typical)
     return start, [

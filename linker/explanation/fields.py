@@ -8,7 +8,7 @@ import pyarrow as pa
 from records.declared import declared
 from records.scripts import scripts_of
 
-_TITLES = {
+TITLES = {
     "names": "names",
     "born": "born or released",
     "died": "died",
@@ -32,17 +32,23 @@ _MOST_VALUES, _LONGEST_VALUE = 4, 60
 
 def shown_fields(record: Mapping[str, Any]) -> dict[str, str]:
     """Every field by its title; empty where the record has nothing."""
-    return {title: shown(record, field) for field, title in _TITLES.items()}
+    return {title: shown(record, field) for field, title in TITLES.items()}
 
 
 def shown(record: Mapping[str, Any], field: str, most: int = _MOST_VALUES) -> str:
+    values = readable_values(record, field)
+    return "; ".join(map(_shortened, values[:most])) + (f" (+{len(values) - most})" if len(values) > most else "")
+
+
+def readable_values(record: Mapping[str, Any], field: str) -> list[str]:
     found = record.get(field)
     values = [str(found)] if isinstance(found, str | float) else list(found or [])
-    if field in ("names", "descriptions"):  # An item's come in no order, and most readers can read the Latin script.
-        values.sort(key=lambda text: bool(scripts_of(pa.array([text]))[0]))
+    # An item's come in no order, and most readers can read the Latin script.
+    if field in ("names", "descriptions") and len(values) > 1:
+        values = [values[at] for at in (scripts_of(pa.array(values)) > 0).argsort(kind="stable")]
     if field == "occupations":  # By trade where they have one, since a QID tells a reader nothing.
         values = sorted(dict.fromkeys(map(_trade_of, values)), key=values.__contains__)
-    return "; ".join(map(_shortened, values[:most])) + (f" (+{len(values) - most})" if len(values) > most else "")
+    return values
 
 
 def _shortened(text: str) -> str:

@@ -48,7 +48,7 @@ def _reasons(found: Explanation, every_feature: bool) -> list[list[str]]:
     rows = [
         [f"{start:+6.2f}", f"starts at {expit(start):.3f}", "a typical candidate; a point is one unit of log-odds", ""]
     ]
-    rows += [[f"{each.log_odds:+6.2f}", _effect(each.log_odds), each.meaning, _value(each)] for each in listed]
+    rows += [[f"{each.log_odds:+6.2f}", _effect(each.log_odds), each.meaning, value_in_words(each)] for each in listed]
     if rest:
         together = sum(each.log_odds for each in rest)
         rows.append([f"{together:+6.2f}", _effect(together), f"{len(rest)} other features together", ""])
@@ -62,7 +62,7 @@ def _effect(log_odds: float) -> str:
     return ("adds" if log_odds > 0 else "takes") + strength
 
 
-def _value(reason: Reason) -> str:
+def value_in_words(reason: Reason) -> str:
     if reason.value is None:
         return "nothing to compare"
     # The meaning of a number starts with "how", "the share" or the like; that of a yes or no is a statement.

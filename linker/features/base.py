@@ -28,6 +28,9 @@ class Comparator(BaseCompareFeature):
     def _compute_vectorized(self, *series: pd.Series) -> Array:
         arrays, half = [lists.whole(pa.array(each)) for each in series], len(self.columns)
         item, record = (dict(zip(self.columns, side, strict=True)) for side in (arrays[:half], arrays[half:]))
+        return self.table(item, record)
+
+    def table(self, item: Side, record: Side) -> Array:
         found = self.measure(item, record)
         return np.array([found[name] for name in self.features], np.float32).T
 

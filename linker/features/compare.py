@@ -49,10 +49,30 @@ def make_comparer(rarity: Callable[[pa.Array], Array], sounds: SoundModel, usual
 def compare(comparer: Compare, items: pa.Table, records: pa.Table, item: Array, record: Array) -> pd.DataFrame:
     """One row of features for each pair of positions in the two tables of profiles."""
     frames = [table.to_pandas(types_mapper=pd.ArrowDtype) for table in (items, records)]
+    return _in_batches(
+        lambda *pairs: comparer.compute(pd.MultiIndex.from_arrays(pairs), *frames).to_numpy(),
+        items,
+        records,
+        item,
+        record,
+    )
+
+
+def compare_few(comparer: Compare, items: pa.Table, records: pa.Table, item: Array, record: Array) -> pd.DataFrame:
+    """The same, without the way through pandas, which takes longer than the comparators do for a request's pairs."""
+
+    def measure(*pairs: Array) -> Array:
+        sides = [table.take(at) for table, at in zip((items, records), pairs, strict=True)]
+        ours, theirs = (dict(zip(side.column_names, map(lists.whole, side.columns), strict=True)) for side in sides)
+        return np.hstack([comparator.table(ours, theirs) for comparator in comparer.features])
+
+    return _in_batches(measure, items, records, item, record)
+
+
+def _in_batches(
+    measure: Callable[[Array, Array], Array], items: pa.Table, records: pa.Table, item: Array, record: Array
+) -> pd.DataFrame:
     cost = np.cumsum(lists.lengths(items["names"])[item] * lists.lengths(records["names"])[record] + 1)
     cuts = [*np.flatnonzero(np.diff(cost // _NAME_PAIRS_AT_ONCE, prepend=-1)), len(item)]
-    found = [
-        comparer.compute(pd.MultiIndex.from_arrays([item[start:end], record[start:end]]), *frames).to_numpy()
-        for start, end in pairwise(cuts)
-    ]
+    found = [measure(item[start:end], record[start:end]) for start, end in pairwise(cuts)]
     return pd.DataFrame(np.concatenate([np.zeros((0, len(FEATURES)), np.float32), *found]), columns=list(FEATURES))
