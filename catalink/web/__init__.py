@@ -1,0 +1,1 @@
+"""`catalink serve`: the review and overview pages, and the reconciliation service."""
