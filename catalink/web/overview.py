@@ -31,15 +31,16 @@ def overview_pages(store: Store, service: str) -> Blueprint:
 
     @pages.get("/")
     def page() -> str:
-        batches = all_batches(store)
+        catalogs = all_catalogs()
+        batches = [each for each in all_batches(store) if each.catalog in catalogs]
         return render_template(
             "overview.html",
             is_demo=store.fact(DEMO),
             service=service,
-            catalogs=all_catalogs(),
-            imports=[each for each in store.imports() if each.catalog in all_catalogs()],
+            catalogs=catalogs,
+            imports=[each for each in store.imports() if each.catalog in catalogs],
             entities=[_entity(store, each) for each in all_entities() if store.current(items_of(each))],
-            unfinished={name: run for name in all_catalogs() if (run := store.fact(f"run of {name}"))},
+            unfinished={name: run for name in catalogs if (run := store.fact(f"run of {name}"))},
             batches=_batches(store, batches[::-1][:_BATCHES_SHOWN]),
             batch_count=len(batches),
         )

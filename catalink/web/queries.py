@@ -48,12 +48,15 @@ _LABELS = {
     "P495": "country of origin",
     "P551": "residence",
     "P937": "work location",
+    "P131": "located in the administrative territorial entity",
+    "P625": "coordinate location",
     "P136": "genre",
     "P856": "official website",
     "P973": "described at URL",
     "P213": "ISNI",
     "P214": "VIAF ID",
 }
+_POSITION = re.compile(r"@?([+-]?\d+(?:\.\d+)?)(?: *[,;/] *| +)([+-]?\d+(?:\.\d+)?)")
 _TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d.*")
 
 _Text = Annotated[str, msgspec.Meta(max_length=LONGEST_TEXT)]
@@ -85,7 +88,7 @@ class Batch:
     keys: list[str]
     records: pa.Table
     limits: list[int]
-    unread: list[str]  # for each query, the PID of a date that could not be read, or ""
+    unread: list[str]  # for each query, the PID of a date or a position that could not be read, or ""
 
 
 @cache
@@ -97,7 +100,8 @@ def fields_by_property(entity: Entity) -> dict[str, str]:
         "occupations": (properties.OCCUPATION,),
         "gender": (properties.GENDER,),
         "names": properties.NAMES,
-        **properties.LABELLED_FIELDS,
+        **properties.labelled_fields(entity.kind),
+        "position": (properties.COORDINATES,),
         "urls": ("P856", "P973"),
         "identifiers": (entity.collection.property, *declared("identifiers")),
     }
@@ -140,7 +144,7 @@ def _record(key: str, query: _Query, entity: Entity) -> dict[str, Any]:
         if text := _text(value, by_name=fields[pid] not in ("occupations", "gender", "identifiers")):
             field, text = _placed(fields[pid], pid, text)
             record[field].append(text)
-    return dict(record)
+    return {**record, **_position(record["position"][0])} if "position" in record else dict(record)
 
 
 def _text(value: _Value, by_name: bool) -> str:
@@ -155,9 +159,19 @@ def _placed(field: str, pid: str, text: str) -> tuple[str, str]:
     if field in ("born", "died"):
         date = _date(text)
         return (field, date) if date else ("unread", pid)
+    if field == "position" and not _position(text):
+        return "unread", pid
     if field == "occupations" and not is_qid(text):
         return "descriptions", text  # The linker finds trades in them.
     return field, f"{pid}:{text}" if field == "identifiers" else text
+
+
+def _position(text: str) -> dict[str, float]:
+    """Empty unless it is a latitude and a longitude, in degrees."""
+    found = _POSITION.fullmatch(text)
+    if found and abs(north := float(found[1])) <= 90 and abs(east := float(found[2])) <= 180:
+        return {"latitude": north, "longitude": east}
+    return {}
 
 
 def _date(text: str) -> str | None:

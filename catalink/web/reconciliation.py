@@ -42,7 +42,7 @@ class _Service:
     def type(self) -> Json:
         return {"id": self.entity.name, "name": self.entity.name.replace("_", " ")}
 
-    def url(self, identifier: str) -> str:
+    def url(self, identifier: str) -> str | None:
         return item_url(identifier) if self.finds_items else record_url(self.entity.collection, identifier)
 
 
@@ -81,28 +81,28 @@ def _root(service: _Service) -> Json:
 def _manifest(service: _Service) -> Json:
     entity, label = service.entity, get_catalog(service.entity.catalog).label
     home = url_for(f".{_endpoint(service.finds_items)}", catalog=entity.catalog, entity=entity.name, _external=True)
+    preview = home + "/preview?id={{id}}"
+    view = (service.url("__ID__") or preview).replace("__ID__", "{{id}}")
     subject = f"Wikidata items for {label}" if service.finds_items else label
     return {
         "versions": ["0.2"],
         "name": f"{subject} {service.type['name']} (catalink)",
         "serviceVersion": version("catalink"),
         # OpenRefine takes items for Wikidata's own by these two spaces.
-        "identifierSpace": (
-            "http://www.wikidata.org/entity/" if service.finds_items else entity.collection.url.partition("{}")[0]
-        ),
+        "identifierSpace": "http://www.wikidata.org/entity/" if service.finds_items else view.partition("{{")[0],
         "schemaSpace": "http://www.wikidata.org/prop/direct/",
         "defaultTypes": [service.type],
-        "view": {"url": service.url("ID").replace("/ID", "/{{id}}")},
+        "view": {"url": view},
         "batchSize": MOST_QUERIES,
-        "preview": {"url": home + "/preview?id={{id}}", "width": 430, "height": 220},
+        "preview": {"url": preview, "width": 430, "height": 220},
         "suggest": {each: {"service_url": home, "service_path": f"/suggest/{each}"} for each in _SUGGESTED},
     }
 
 
 def _candidate(service: _Service, answer: Answer, unread: str) -> Json:
-    """A date that could not be read might have contradicted the record."""
+    """A date or a position that could not be read might have contradicted the record."""
     found = _described(answer.record) | {"type": [service.type], "score": round(100 * answer.score, 2)}
-    if doubt := f"the date in {unread} could not be read" if unread else answer.doubt:
+    if doubt := f"the value of {unread} could not be read" if unread else answer.doubt:
         found["description"] = f"{found['description']} (no sure match: {doubt})".lstrip()
     return found | {"match": answer.is_confident and not unread}
 

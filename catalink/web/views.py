@@ -76,5 +76,6 @@ def item_url(qid: str) -> str:
     return f"https://www.wikidata.org/wiki/{quote(qid, safe='')}"
 
 
-def record_url(collection: Collection, tid: str) -> str:
-    return collection.url.format(quote(tid, safe=""))
+def record_url(collection: Collection, tid: str) -> str | None:
+    """A table's records may have no pages, and its pattern for them may be anything."""
+    return url if (url := collection.page_of(tid)).lower().startswith(("http://", "https://")) else None

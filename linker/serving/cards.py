@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from scipy.special import expit
 
 from linker.blocking.candidates import Candidates
-from linker.evidence import YEARS_OF_SLACK
+from linker.blocking.nearness import POSITION
+from linker.evidence import FAR_METRES, NEAR_METRES, YEARS_OF_SLACK
 from linker.explanation.explaining import Reason, reasons_for
 from linker.serving.desk import Desk
 from records import lists
@@ -85,6 +86,10 @@ def marks_of(features: pd.Series) -> dict[str, str]:
     for field in ("gender", "kind"):
         if not np.isnan(same := seen[f"same_{field}"]):
             marks[field] = AGREES if same else CONFLICTS
+    if not np.isnan(metres := seen["distance"]):
+        marks |= dict.fromkeys(
+            POSITION, AGREES if metres <= NEAR_METRES else NEAR if metres <= FAR_METRES else CONFLICTS
+        )
     return marks | _name_mark(seen) | _date_marks(seen)
 
 

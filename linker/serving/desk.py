@@ -90,7 +90,7 @@ class Desk:
 
     def names_of(self, tids: list[str]) -> dict[str, str]:
         """Of related records. A plain number gets none, since it does not say which collection it belongs to."""
-        names = {}
+        names: dict[str, str] = {}
         for collection in get_catalog(self.entity.catalog).collections.values():
             if fitting := [tid for tid in tids if collection.is_identifier(tid) and not tid.isdecimal()]:
                 with suppress(CatalinkError):  # An import has just replaced them.

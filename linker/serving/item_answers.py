@@ -1,5 +1,6 @@
 """Answering queries with the stored Wikidata items."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 
 from linker.blocking.candidates import Candidates, find_candidates, record_keys
 from linker.blocking.index import Index
+from linker.blocking.nearness import POSITION
 from linker.options import Options
 from linker.pairs import Pairs
 from linker.serving.answers import Answerer
@@ -23,6 +25,7 @@ from store.reading import open_columns
 from store.scattered_rows import ScatteredRows
 
 _ITEMS_AT_ONCE = 20_000
+_KEYED_FIELDS = ["urls", "identifiers", *POSITION]
 
 
 class ItemAnswerer(Answerer):
@@ -38,9 +41,9 @@ class ItemAnswerer(Answerer):
         )
         self._profiles = ScatteredRows(_profiles(desk, columns, self._index))
         self._closed, self._linked, self._wrong = np.zeros(stored.rows, bool), union(known.taken), known.wrong
-        self._families = ["references"] if "references" in desk.families else []
+        self._families = [family for family in desk.families if family != "related"]
         for family in self._families:
-            self._index.add_family(family, ["urls", "identifiers"], self._reference_keys)
+            self._index.add_family(family, _KEYED_FIELDS, partial(self._keys, family))
             self._index.blocks(family, np.zeros(0, np.uint64))
 
     def look_up(self, identifier: str) -> dict[str, Any] | None:
@@ -77,8 +80,8 @@ class ItemAnswerer(Answerer):
         excluded = pc.or_(are_in(links, self._wrong), pc.is_in(links["qid"], lists.whole(linked)))
         return lists.to_numpy(excluded) & np.isin(found.pairs.candidates.item, owners)
 
-    def _reference_keys(self, items: pa.Table) -> pa.Array:
-        return record_keys(self._desk.profile(schema.complete(items.drop_columns("names"))), "references")
+    def _keys(self, family: str, items: pa.Table) -> pa.Array:
+        return record_keys(self._desk.profile(schema.complete(items.drop_columns("names"))), family)
 
 
 def _profiles(desk: Desk, items: Columns, index: Index) -> Columns:
