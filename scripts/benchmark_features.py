@@ -19,6 +19,7 @@ from linker.features.compare import FEATURES, THESIS_FEATURES
 from linker.features.dates import Dates
 from linker.features.facts import Categories, References, Trades
 from linker.features.foreign import ForeignNames
+from linker.features.titles import Titles
 from linker.features.tokens import TOKEN_FEATURES
 from linker.job import Job
 from linker.model import fit_model
@@ -34,6 +35,7 @@ GROUPS = {
     "learnt sounds of other scripts": list(ForeignNames.features),
     "dates": list(Dates.features),
     "trades": list(Trades.features),
+    "parts of titles": list(Titles.features),
     "gender, kind and type": list(Categories.features),
     "URLs and related records": list(References.features),
     "all but the thesis's ten": [name for name in FEATURES if name not in THESIS_FEATURES],
