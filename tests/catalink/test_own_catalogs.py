@@ -4,8 +4,10 @@
 
 import csv
 import json
+import os
 import random
 import re
+import time
 
 import pytest
 
@@ -152,3 +154,20 @@ def test_identifiers_that_lost_their_zeros_teach_nothing(run, tmp_path):
     for classifier in ("lightgbm", "em"):
         refused = run("linker", "train", "mine", "person", "--classifier", classifier, code=1)
         assert "lost their leading zeros, such as '90' for Wikidata's '090'" in refused.stderr
+
+
+def test_a_table_neither_deprecates_what_it_lacks_nor_repeats_another_catalogs_mistake(run, home, tmp_path):
+    table, items = tmp_path / "t.csv", tmp_path / "items.jsonl"
+    items.write_text('{"qid": "Q1", "name": "Ada", "tid": "nm0000009"}\n{"qid": "Q2", "name": "Eve"}\n')
+    for days_on in (0, 30):  # A second dump that lacks an identifier would confirm that it is dead.
+        save(table, ["id", "name"], [("nm0000001", "Ada"), ("nm0000012", "Eve")])
+        os.utime(table, (time.time() + days_on * 86_400,) * 2)
+        run("importer", "import", "mine", "--dump", table, "--kind", "person", "--property", "P345")
+        run("importer", "wikidata", "mine", "person", "--dump", items)
+        assert "0 edits" in run("sync", "ids", "mine", "person").stdout
+    assert "nm0000009" in (home / "sync" / "mine_person_ids_report.csv").read_text()
+
+    (tmp_path / "links.csv").write_text("catalog,qid,tid,verdict\nimdb,Q2,nm0000012,wrong\n")
+    run("ingester", "verdicts", "import", tmp_path / "links.csv")
+    (tmp_path / "links.csv").write_text("qid,tid\nQ2,nm0000012\n")
+    assert "rejected by a person" in run("ingester", "identifiers", "mine", "person", tmp_path / "links.csv").output
