@@ -31,7 +31,7 @@ MOST_DETAILED = 300_000  # pairs that a trained classifier sees, besides the lab
 
 _SURE = 0.99
 _LEAD_WEIGHT, _LONGEST_LEAD = 20.0, 0.12
-_MOST_SELF_TAUGHT = 10_000  # of each kind
+_FEWEST_SURE, _SELF_TAUGHT, _TRUSTED_LABELS = 200, 10_000, 300  # of each kind
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Scores:
     pairs: Candidates
     chances: Array  # a labelled pair's too is the model's
     labels: Array
-    tested: bool  # the labelled pairs were scored out of fold, by a model that learnt from labels alone
+    tested: bool  # the labelled pairs were scored out of fold, by a trained classifier
 
 
 def score(task: Task, labels: Labels, wanted: Candidates, choice: Choice | None, ways: Sequence[str]) -> Scores:
@@ -95,13 +95,16 @@ def score(task: Task, labels: Labels, wanted: Candidates, choice: Choice | None,
         return Scores(weighed.pairs, weighed.chances, labels.of(weighed.pairs), tested=False)
     detailed = _worth_detail(weighed, wanted)
     lesson = lesson_of(task, weighed, detailed)
-    if not is_enough:
-        lesson = replace(lesson, labels=_self_taught(weighed.chances[detailed], lesson.labels, choice.name))
+    sure_count = _FEWEST_SURE if is_enough else _SELF_TAUGHT
+    lesson = replace(lesson, labels=_with_sure_pairs(weighed.chances[detailed], lesson.labels, sure_count))
+    if min((lesson.labels == label).sum() for label in (0, 1)) < 2 * FOLDS:
+        raise CatalinkError(f"{choice.name} has too few labelled or sure pairs to learn from: use {UNSUPERVISED}")
     chances = weighed.chances.copy()
     with choice.blamed():
         chances[detailed] = learn(lesson, choice.make(), with_words=choice.name == DEFAULT, with_blanks=HARD in ways)
-    if not is_enough:  # A classifier that learnt from sure pairs alone is sure of too much.
-        chances = expit((log_odds_of(chances) + log_odds_of(weighed.chances)) / 2)
+    # A classifier that has seen few labels is sure of too much, so the weights keep a say.
+    if (trust := max(min(counts) / _TRUSTED_LABELS, 0.5)) < 1:
+        chances = expit(trust * log_odds_of(chances) + (1 - trust) * log_odds_of(weighed.chances))
     return Scores(weighed.pairs, chances, labels.of(weighed.pairs), tested=is_enough)
 
 
@@ -159,11 +162,13 @@ def _worth_detail(weighed: Weighed, wanted: Candidates) -> Array:
     return detailed
 
 
-def _self_taught(chances: Array, labels: Array, classifier: str) -> Array:
-    """Self-training: the pairs that the weights are sure of stand in for labels."""
+def _with_sure_pairs(chances: Array, labels: Array, count: int) -> Array:
+    """Self-training: pairs that the weights are sure of stand in for labels, until each kind has `count` of them.
+
+    People label the doubtful pairs, and from those alone a classifier never learns what a plain case looks like.
+    """
     random, labels = np.random.default_rng(0), labels.copy()
     for label, sure in ((1, chances > _SURE), (0, chances < 1 - _SURE)):
-        labels[random.permutation(np.flatnonzero(sure & np.isnan(labels)))[:_MOST_SELF_TAUGHT]] = label
-        if (labels == label).sum() < 2 * FOLDS:
-            raise CatalinkError(f"{classifier} has too few labelled or sure pairs to learn from: use {UNSUPERVISED}")
+        lacking = max(count - int((sure & ~np.isnan(labels)).sum()), 0)
+        labels[random.permutation(np.flatnonzero(sure & np.isnan(labels)))[:lacking]] = label
     return labels

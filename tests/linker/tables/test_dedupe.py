@@ -70,12 +70,24 @@ def test_duplicates_with_slips_are_found_among_exact_copies():
     assert pairwise_f1(found["cluster"], table["person"]) > 0.98
 
 
-def test_someone_who_moved_is_one_person_and_housemates_are_two():
+def movers_and_housemates():
     table, others, home = people(2000), people(2000, seed=1), ["address", "city", "postcode", "phone"]
     moved = table["person"].duplicated() & (table.index % 4 == 0)
     table.loc[moved, home] = others.loc[moved, home]
     housemates = table[:500].assign(first_name=others["first_name"], born=others["born"], person=range(-500, 0))
-    table = pd.concat([table, housemates], ignore_index=True)
+    return pd.concat([table, housemates], ignore_index=True)
+
+
+def test_labels_of_doubtful_pairs_alone_do_no_harm():
+    table = movers_and_housemates()
+    pairs, person = score_pairs(table, ignore="person").candidates(), table["person"].to_numpy()
+    pairs["label"] = person[pairs["left_id"].astype(int)] == person[pairs["right_id"].astype(int)]
+    labels = pairs.iloc[(pairs["score"] - 0.5).abs().argsort()].groupby("label").head(35)
+    assert pairwise_f1(dedupe(table, ignore="person", labels=labels)["cluster"], person) > 0.95
+
+
+def test_someone_who_moved_is_one_person_and_housemates_are_two():
+    table = movers_and_housemates()
     assert pairwise_f1(dedupe(table, ignore="person")["cluster"], table["person"]) > 0.93
 
 
