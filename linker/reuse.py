@@ -24,6 +24,7 @@ from store.known_links import known_links
 from store.model_files import model_path
 from store.models import Import
 from store.parts import SUBCLASSES, items_of, links_of
+from store.reading import is_readable
 from wikidata.items import ensure_items
 
 _LIBRARIES = ("anyascii", "catalink", "lightgbm", "numpy", "rapidfuzz", "scikit-learn", "skops", "sudachidict-core")
@@ -44,9 +45,8 @@ class Reusing:
             training = train(self._store, self._entity, choice, candidates)
             return {"items": training.items, "pairs": training.pairs}
 
-        return self._once(
-            f"training of {choice.name}", lambda: [vars(choice), candidates, self._model(choice.name)], work
-        )
+        settings = [vars(choice), candidates]
+        return self._once(f"training of {choice.name}", settings, work, lambda: self._model(choice.name))
 
     def train_again(self) -> dict[str, int]:
         """The default classifier, with the parameters and the candidates that it was last trained with."""
@@ -63,7 +63,7 @@ class Reusing:
                 self._store, self._entity, choice, options=options, candidates=candidates
             ).confident_precision
 
-        return self._once("evaluation", lambda: [vars(choice), candidates, options], work)
+        return self._once("evaluation", [vars(choice), candidates, options], work)
 
     def link(self, classifier: str, options: Options) -> Import:
         def work() -> None:
@@ -71,26 +71,32 @@ class Reusing:
 
             link(self._store, self._entity, classifier, options)
 
-        def state() -> list[object]:
+        def left() -> str | None:
             links = self._store.current(links_of(self._entity))
-            return [options, self._model(classifier), links and links.token]
+            return links.token if links and is_readable(self._store, links) else None
 
-        self._once("linking", state, work)
+        # The model is noted before the work, during which another command may train a new one.
+        if model := self._model(classifier):
+            self._once("linking", [options, model], work, left)
+        else:
+            work()  # Names the command to run first, before any items are fetched.
         links = self._store.current(links_of(self._entity))
         assert links  # Either branch has left them.
         if links.details["obstacle"] and links.details["unlinked_items"]:
             note(f"No link is confident: {links.details['obstacle']}.")
         return links
 
-    def _once(self, step: str, state: Callable[[], list[object]], work: Callable[[], Any]) -> Any:
-        """`state` holds the step's settings and what it leaves behind, which another command may have replaced."""
+    def _once(
+        self, step: str, settings: list[object], work: Callable[[], Any], left: Callable[[], str | None] = lambda: None
+    ) -> Any:
+        """`left` stands for what the step leaves behind, which may have been lost or replaced since."""
         name, inputs = f"{step} for {self._entity}", self._inputs
         done = self._store.fact(name)
-        if done and done["fingerprint"] == fingerprint(inputs, state()):
+        if done and done["fingerprint"] == fingerprint(inputs, settings, left()):
             note(f"Nothing has changed since the last {name}, so that one stands.")
             return done["result"]
         result = work()
-        self._store.set_fact(name, {"fingerprint": fingerprint(inputs, state()), "result": result})
+        self._store.set_fact(name, {"fingerprint": fingerprint(inputs, settings, left()), "result": result})
         return result
 
     def _last_settings(self) -> tuple[Choice, int]:

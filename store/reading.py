@@ -28,13 +28,16 @@ def part_of(stored: Import) -> Part:
 def is_imported(store: Store, source: str, version: str) -> bool:
     """Whether every part that this version of the source supplied is still the current one, and can be read."""
     from_it = [each for each in store.imports() if (each.source, each.details.get("version")) == (source, version)]
+    is_whole = bool(from_it) and len(from_it) == from_it[0].details["parts"]
+    return is_whole and all(is_readable(store, each) for each in from_it)
+
+
+def is_readable(store: Store, stored: Import) -> bool:
     try:
-        for each in from_it:
-            with store.backend.connect(part_of(each), each.token):
-                pass
+        with store.backend.connect(part_of(stored), stored.token):
+            return True
     except OSError:
         return False
-    return bool(from_it) and len(from_it) == from_it[0].details["parts"]
 
 
 def open_columns(store: Store, stored: Import) -> Columns:

@@ -9,6 +9,7 @@ import pytest
 from catalink.demo.dumps import write_dumps
 from catalink.demo.item_files import write_items
 from catalink.demo.world import make_world
+from linker import tasks
 from records.catalogs import get_entity
 from store.database import open_store
 from store.model_files import model_path
@@ -46,6 +47,9 @@ def test_each_change_costs_only_the_steps_that_depend_on_it(month, run, home, st
     next(home.glob("*-parts/imdb_people.*.sqlite")).unlink()
     assert month() == (links, {"imdb", "model", "links"})
 
+    next(home.glob("*-parts/links_*.sqlite")).unlink()
+    assert month() == (links, {"links"})
+
     stamps = month.dump.stat()
     month.dump.write_bytes(month.dump.read_bytes())
     os.utime(month.dump, ns=(stamps.st_atime_ns, stamps.st_mtime_ns))
@@ -73,3 +77,21 @@ def test_a_scheduled_run_keeps_the_settings_of_the_last_training(month, run):
         assert run("run", "imdb", "person", "--dump", month.dump).stderr.count("Nothing has changed") == reused
     model = json.loads(run("linker", "model", "imdb", "person").stdout)
     assert (model["params"]["n_estimators"], model["data"]["candidates"]) == (30, 4)
+
+
+def test_links_do_not_stand_for_a_model_that_was_trained_while_they_were_made(month, run, monkeypatch):
+    def link_while_training(store, entity, *arguments):
+        link(store, entity, *arguments)
+        tasks.train(store, entity, candidates=4)
+
+    link = tasks.link
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setattr(tasks, "link", link_while_training)
+        month()
+    assert "Nothing has changed" not in run("linker", "link", "imdb", "person").stderr
+
+
+def test_linking_before_training_fetches_no_items(month, run, monkeypatch):
+    monkeypatch.setattr("wikidata.items.fetch_items", lambda *arguments: pytest.fail("fetched"))
+    run("importer", "import", "imdb", "--dump", month.dump)
+    assert "run `linker train imdb person` first" in run("linker", "link", "imdb", "person", code=1).stderr
