@@ -127,6 +127,12 @@ def written_whole(path: Path) -> Iterator[Path]:
             partial.unlink()
 
 
+def remove_unfinished(folder: Path) -> None:
+    """Remove what a kill under `written_whole` has left, in a folder that nobody else is writing to."""
+    for partial in folder.glob(".*"):
+        partial.unlink()
+
+
 def flush_to_disk(path: Path) -> None:
     with path.open("r+b") as file:
         os.fsync(file.fileno())

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
+from filelock import FileLock
 
 from records.lists import Array
-from runtime.files import written_whole
+from runtime.files import remove_unfinished, written_whole
 from runtime.parallel import map_partitions
 
 
@@ -25,7 +26,20 @@ def map_array(path: Path, kind: npt.DTypeLike, writable: bool = False) -> Array:
 def write_arrays(
     folder: Path, kinds: Mapping[str, npt.DTypeLike], pieces: Iterable[Mapping[str, Array]], ordered: Collection[str]
 ) -> None:
-    """Each array is its pieces in a row. Those named in `ordered` are then sorted where they lie, on disk."""
+    """Each array is its pieces in a row. Those named in `ordered` are then sorted where they lie, on disk.
+
+    A second command waits for the first, and then has nothing to do.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        remove_unfinished(folder)
+        if not has_arrays(folder, kinds):
+            _write(folder, kinds, pieces, ordered)
+
+
+def _write(
+    folder: Path, kinds: Mapping[str, npt.DTypeLike], pieces: Iterable[Mapping[str, Array]], ordered: Collection[str]
+) -> None:
     with ExitStack() as whole:
         paths = {name: whole.enter_context(written_whole(folder / name)) for name in kinds}
         with ExitStack() as opened:
