@@ -32,9 +32,9 @@ def distribute(
 
     It must have no effect but its result, and hold no secret. `reads` is a file that every worker must see.
     """
-    settings = ClusterSettings.load()
-    # What runs in another thread is a partition already, here or on a worker.
-    if not settings.scheduler or threading.current_thread() is not threading.main_thread():
+    # What runs in another thread is a partition already, here or on a worker, which must not need the settings file.
+    settings = ClusterSettings.load() if threading.current_thread() is threading.main_thread() else None
+    if not settings or not settings.scheduler:
         return map_partitions(function, partitions)
     return _connected(settings.scheduler, settings.wait_seconds).map(function, partitions, reads)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -35,18 +36,23 @@ def process(program, *arguments):
 
 
 @pytest.fixture
-def scheduler(tmp_path):
+def scheduler_process(tmp_path):
+    with process("scheduler", "--port=0", f"--scheduler-file={tmp_path / 'scheduler.json'}") as running:
+        yield running
+
+
+@pytest.fixture
+def scheduler(scheduler_process, tmp_path):
     """Its address."""
     path, deadline = tmp_path / "scheduler.json", time.monotonic() + 60
-    with process("scheduler", "--port=0", f"--scheduler-file={path}"):
-        while not (path.exists() and path.read_text().endswith("}")):
-            assert time.monotonic() < deadline, "the scheduler did not start"
-            time.sleep(0.05)
-        address = json.loads(path.read_text())["address"]
-        yield address
-        if cluster._connected.cache_info().currsize:
-            cluster._connected(address, cluster.ClusterSettings.load().wait_seconds).close()
-        cluster._connected.cache_clear()
+    while not (path.exists() and path.read_text().endswith("}")):
+        assert time.monotonic() < deadline, "the scheduler did not start"
+        time.sleep(0.05)
+    address = json.loads(path.read_text())["address"]
+    yield address
+    if cluster._connected.cache_info().currsize:
+        cluster._connected(address, cluster.ClusterSettings.load().wait_seconds).close()
+    cluster._connected.cache_clear()
 
 
 @pytest.fixture
@@ -83,23 +89,33 @@ def test_two_workers_give_the_links_of_one_process_although_one_is_killed(
         with_records = pairs._with_records
         monkeypatch.setattr(pairs, "_with_records", killing)
 
+    def time_out(partition):
+        raise TimeoutError("a slow disk")
+
     alone = results("alone", lambda: None)
     monkeypatch.setenv("CATALINK_CLUSTER_SCHEDULER", scheduler)
     assert set(distribute(lambda _: time.sleep(0.3) or os.getpid(), range(8))) == {each.pid for each in workers}
     assert results("together", kill_a_worker_midway) == alone
     assert workers[0].poll() is not None and set(distribute(lambda _: os.getpid(), range(4))) == {workers[1].pid}
 
-    with pytest.raises(CatalinkError, match="needs the workspace at the same path"):
+    with pytest.raises(CatalinkError, match="needs that folder at the same path"):
         list(distribute(abs, [1], reads=tmp_path / "elsewhere"))
+    with pytest.raises(CatalinkError, match="a slow disk"):
+        list(distribute(time_out, [1]))
     monkeypatch.setattr("runtime.dask_client.of_code", lambda *parts: "older")
     with pytest.raises(CatalinkError, match="runs another version of catalink"):
         list(distribute(abs, [1]))
 
 
-def test_a_cluster_without_workers_or_with_a_bad_address_is_an_error(run, scheduler, tmp_path, monkeypatch):
+def test_a_bad_address_no_worker_or_a_lost_scheduler_is_an_error(
+    run, scheduler, scheduler_process, tmp_path, monkeypatch
+):
     command = "importer", "import", "imdb", "--dump", write_dumps(WORLD, "imdb", tmp_path)[0]
     monkeypatch.setenv("CATALINK_CLUSTER_WAIT_SECONDS", "1")
     monkeypatch.setenv("CATALINK_CLUSTER_SCHEDULER", "nonsense://127.0.0.1:1")
     assert "cannot use the cluster" in run(*command, code=1).stderr
     monkeypatch.setenv("CATALINK_CLUSTER_SCHEDULER", scheduler)
     assert "has had no worker for 1 s" in run(*command, code=1).stderr
+    for ending in (signal.SIGSTOP, signal.SIGKILL):
+        scheduler_process.send_signal(ending)
+        assert "cannot use the cluster" in run(*command, code=1).stderr
