@@ -68,7 +68,7 @@ def infer_layout(tables: Sequence[Table], hints: Hints) -> Layout:
     if len(hints.ids) > len(tables):
         raise CatalinkError("give one column of identifiers for each table at most")
     named = [*hints.ids, *hints.ids, "", ""][: len(tables)]
-    ids = [table.header(name) if name else _id_column(table) for table, name in zip(tables, named, strict=True)]
+    ids = [table.header(name) if name else _id_column(table, hints) for table, name in zip(tables, named, strict=True)]
     groups, unused = [], []
     for side, (table, id_header) in enumerate(zip(tables, ids, strict=True)):
         kinds = {name: kind for name, kind in hints.kinds.items() if table.find(name)}
@@ -96,10 +96,13 @@ def infer_layout(tables: Sequence[Table], hints: Hints) -> Layout:
     return Layout(ids, fields, unused)
 
 
-def _id_column(table: Table) -> str | None:
-    first = next(iter(table.columns), "")
-    is_key = header_words(first)[-1:] == ["id"] and len(table[first].drop_null().unique()) == len(table)
-    return table.find("id") or (first if is_key else None)
+def _id_column(table: Table, hints: Hints) -> str | None:
+    """A column named "id" is meant as one, so its faults are reported, unless it is ignored."""
+    named, first = table.find("id"), next(iter(table.columns), "")
+    if named and "id" not in map(plain_header, hints.ignore):
+        return named
+    likely = [header for header in (named, first) if header and header_words(header)[-1:] == ["id"]]
+    return next((header for header in likely if len(table[header].drop_null().unique()) == len(table)), None)
 
 
 def _why_unused(table: Table, column: Column, hints: Hints, *, alone: bool) -> str:

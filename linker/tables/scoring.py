@@ -158,7 +158,7 @@ def _row_names(table: Table) -> pa.Array:
 def _worth_detail(weighed: Weighed, wanted: Candidates) -> Array:
     """The weights alone judge the rest, which they are surest of."""
     detailed = ~np.isnan(weighed.labels) | are_among(weighed.pairs, union(wanted))
-    detailed[np.argsort(np.abs(weighed.log_odds))[:MOST_DETAILED]] = True
+    detailed[np.argsort(np.abs(log_odds_of(weighed.chances)))[:MOST_DETAILED]] = True
     return detailed
 
 

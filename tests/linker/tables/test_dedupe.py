@@ -56,6 +56,10 @@ def test_bad_input_is_named(run, tmp_path, content, options, problem):
     assert not (tmp_path / "out").exists()
 
 
+def test_an_ignored_column_named_id_may_repeat():
+    assert list(dedupe(members().assign(id="x"), ignore="ID")["cluster"]) == CLUSTERS
+
+
 def test_the_output_never_replaces_the_input(run, tmp_path):
     (tmp_path / "table.csv").write_text(MEMBERS)
     run("linker", "dedupe", tmp_path / "table.csv", "--output", tmp_path / "table.csv", code=2)
