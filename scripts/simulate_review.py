@@ -55,7 +55,9 @@ def main():
     print(f"| set | no labels | {FEW} by the queue | {FEW} at random | {MANY} at random |\n|---|---|---|---|---|")
     for name in given.sets:
         folder = given.data / "tables" / "pairs" / name
-        task = prepare(folder / "tableA.csv.gz", folder / "tableB.csv.gz")
+        task = prepare(
+            folder / "tableA.csv.gz", folder / ("AmazonMusic.csv.gz" if name == "iTunes-Amazon" else "tableB.csv.gz")
+        )
         answers, test = split(folder, "train", task), split(folder, given.split, task)
         answers = answers.where(np.isnan(test.of(answers.pairs)))
         cells = [f"{f1(task, labels, test):.3f}" for labels in (Labels.none(), by_queue(task, answers))]

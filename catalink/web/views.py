@@ -14,6 +14,7 @@ from records import schema
 from records.catalogs import Collection
 
 _MOST_VALUES, _LONGEST_VALUE = 5, 300
+_FEWER_VALUES = {"descriptions": 2, "urls": 3, "identifiers": 3}  # They are long, or say the same in each language.
 _MOST_REASONS, _LEAST_POINTS = 5, 0.1
 
 
@@ -51,8 +52,8 @@ def posted_decision() -> Decision:
         raise BadRequest(f"cannot read the verdict: {error}") from None
 
 
-def cell(values: list[str], mark: str = "") -> Cell:
-    shown = [text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…" for text in values[:_MOST_VALUES]]
+def cell(values: list[str], mark: str = "", most: int = _MOST_VALUES) -> Cell:
+    shown = [text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…" for text in values[:most]]
     return Cell(shown, len(values) - len(shown), mark if values else "")
 
 
@@ -60,7 +61,10 @@ def record_cells(record: Mapping[str, Any], marks: Mapping[str, str]) -> dict[st
     """Of the free fields, only the catalog's word for the record means anything to a reader."""
     types = [each.partition(":")[2] for each in record.get("extras", ()) if each.startswith(f"{schema.TYPE}:")]
     record = {**record, "kind": types or record.get("kind"), "extras": []}
-    return {title: cell(readable_values(record, name), marks.get(name, "")) for name, title in TITLES.items()}
+    return {
+        title: cell(readable_values(record, name), marks.get(name, ""), _FEWER_VALUES.get(name, _MOST_VALUES))
+        for name, title in TITLES.items()
+    }
 
 
 def filled_titles(sides: list[Side]) -> list[str]:
