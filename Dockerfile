@@ -7,7 +7,7 @@ RUN apt-get update \
 
 RUN --mount=type=bind,target=/source pip install --no-cache-dir '/source[cluster]'
 
-RUN useradd --create-home catalink && install --directory --owner catalink /workspace
+RUN useradd --create-home catalink && install --directory --owner catalink /workspace /workspace/cache
 USER catalink
 ENV CATALINK_HOME=/workspace
 VOLUME /workspace

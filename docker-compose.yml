@@ -42,6 +42,7 @@ services:
     networks: [default, store, cluster]
     volumes:
       - workspace:/workspace
+      - cache:/workspace/cache
 
   scheduler:
     build: .
@@ -62,7 +63,7 @@ services:
       replicas: 2
     networks: [cluster]
     volumes:
-      - workspace:/workspace:ro
+      - cache:/workspace/cache:ro
 
 networks:
   store:
@@ -71,5 +72,6 @@ networks:
     internal: true
 
 volumes:
+  cache:
   database:
   workspace:

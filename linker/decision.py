@@ -62,7 +62,12 @@ def decide(
     doubts = [
         *((mask[best], text) for text, mask in exclusions.items()),
         (listed.tied, TIED),
-        ((score <= 0.5) & (alone > 0.5), "another item fits the record as well"),
+        (
+            (score <= 0.5)
+            & (score < alone)
+            & (alone >= min(0.5, 1 if promise.threshold is None else promise.threshold)),
+            "another item fits the record as well",
+        ),
         (conflict != "", conflict),
         (~(agrees_beyond_name(features) | stated[best]), "nothing agrees but the name"),
         (np.full(len(best), promise.threshold is None), "the linked items do not support the precision"),

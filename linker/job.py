@@ -18,10 +18,11 @@ from records.catalogs import Entity, all_entities, get_catalog
 from records.hashing import hash_texts
 from records.lists import Array
 from runtime.errors import CatalinkError
+from runtime.fingerprints import of_code
 from store.collections import imports_of
 from store.database import Store
 from store.known_links import known_links
-from store.parts import items_of, records_of
+from store.parts import SUBCLASSES, items_of, records_of
 from store.reading import read_part
 from wikidata.items import ensure_items
 
@@ -94,8 +95,9 @@ class Job:
 
     @property
     def tokens(self) -> list[str]:
-        """Stands for the data: it changes with any new import of the catalog or the items."""
-        return [each.token for each in (*self.target.imports, self.items_import)]
+        """Stands for what features come from: it changes with any new import, and with an upgrade."""
+        imports = *self.target.imports, self.items_import, self._store.current(SUBCLASSES)
+        return [*(each.token for each in imports if each), of_code("linker", "records")]
 
     def are_among(self, qids: pa.Array) -> Array:
         return lists.to_numpy(pc.is_in(self.items["id"], qids))

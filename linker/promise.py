@@ -92,6 +92,13 @@ def make_promise(trials: Trials, share: Share, target: float) -> Promise:
     if len(reached):
         return promise_at(trials, share, float(scores[reached[-1]]))
     needed = int(np.ceil(np.log(1 - CONFIDENCE) / np.log(target)))
+    if hits.max(initial=0) >= needed:
+        return Promise(
+            None,
+            None,
+            f"the linked items' errors and doubts leave no score at which a precision of {target} is sure, "
+            f"given that as few as {share.at_least:.0%} of the items may have a record",
+        )
     return Promise(
         None,
         None,

@@ -27,7 +27,17 @@ from store.parts import SUBCLASSES, items_of, links_of
 from store.reading import is_readable
 from wikidata.items import ensure_items
 
-_LIBRARIES = ("anyascii", "catalink", "lightgbm", "numpy", "rapidfuzz", "scikit-learn", "skops", "sudachidict-core")
+_LIBRARIES = (
+    "anyascii",
+    "catalink",
+    "lightgbm",
+    "numpy",
+    "rapidfuzz",
+    "regex",
+    "scikit-learn",
+    "skops",
+    "sudachidict-core",
+)
 
 
 class Reusing:

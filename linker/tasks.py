@@ -93,7 +93,7 @@ def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Optio
     stored = load_model(store, entity, name)
     job = Job(store, entity, stored.candidates)
     if stored.tokens != job.tokens:
-        note("The catalog or the items were imported after the model was trained, so it is trained again.")
+        note("An import or an upgrade came after the model was trained, so it is trained again.")
         stored = _train(store, job, stored.choice(name), None)[0]
     qids = lists.whole(job.unlinked["id"])
     backlinks = job.backlinks_among(qids)

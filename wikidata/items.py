@@ -12,7 +12,7 @@ from runtime.progress import note
 from store.database import Store
 from store.models import Import
 from store.parts import items_of
-from store.reading import open_columns
+from store.reading import is_readable, open_columns
 
 # The key in an import's details that is true of what was fetched, rather than read from a file.
 LIVE = "live"
@@ -64,10 +64,11 @@ def unchanged_since(store: Store, entity: Entity, qids: Iterable[str]) -> dict[s
 
 
 def fetched_ids(store: Store, entity: Entity) -> list[str]:
-    """Empty if the stored items came from a file."""
+    """Empty if the stored items came from a file, or are lost."""
     stored = store.current(items_of(entity))
-    batches = open_columns(store, stored).batches(["id"]) if stored and is_live(stored) else []
-    return [qid for batch in batches for qid in batch["id"].to_pylist()]
+    if not (stored and is_live(stored) and is_readable(store, stored)):
+        return []
+    return [qid for batch in open_columns(store, stored).batches(["id"]) for qid in batch["id"].to_pylist()]
 
 
 def import_items(store: Store, entities: Sequence[Entity], path: Path) -> list[Import]:

@@ -19,7 +19,7 @@ from store.database import Store
 from store.derived import Columns, batch_writer
 from store.models import Import
 from store.parts import ITEM_REDIRECTS, SUBCLASSES, Part, holdings_of, items_of
-from store.reading import read_part
+from store.reading import is_readable, read_part
 from store.writing import Replacement, replacing
 from wikidata.hierarchy import updated_hierarchy
 from wikidata.items import LIVE, fetched_ids
@@ -56,10 +56,10 @@ def store_items(store: Store, source: Source, entities: Sequence[Entity], scratc
         imports = [writer.write(items_of(each.entity), each.records(holdings), source.skipped) for each in selections]
         for collection in dict.fromkeys(each.entity.collection for each in selections):
             part, held = holdings_of(collection), holdings(collection)
-            writer.write(part, [held if source.is_live else _with_those_left_out(held, read_part(store, part), source)])
-        writer.write(SUBCLASSES, [updated_hierarchy(read_part(store, SUBCLASSES), source, occupations)])
+            writer.write(part, [held if source.is_live else _with_those_left_out(held, _earlier(store, part), source)])
+        writer.write(SUBCLASSES, [updated_hierarchy(_earlier(store, SUBCLASSES), source, occupations)])
         if source.is_live:
-            writer.write(ITEM_REDIRECTS, [_redirects(read_part(store, ITEM_REDIRECTS), source.redirects, selections)])
+            writer.write(ITEM_REDIRECTS, [_redirects(_earlier(store, ITEM_REDIRECTS), source.redirects, selections)])
     return imports
 
 
@@ -76,7 +76,7 @@ class _Writer:
         with path.open("rb") as file:
             details = {LIVE: self._source.is_live, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
         stored = self._store.current(part)
-        if stored and stored.details == details:
+        if stored and stored.details == details and is_readable(self._store, stored):
             return stored
         return self._replacement.write(
             part,
@@ -86,6 +86,14 @@ class _Writer:
             skipped=skipped,
             details=details,
         )
+
+
+def _earlier(store: Store, part: Part) -> pa.Table:
+    """The stored rows. Their loss must not stop the import that replaces them."""
+    if (stored := store.current(part)) and not is_readable(store, stored):
+        note(f"The stored {part.name} are lost, and this import starts them anew")
+        return part.model.arrow_schema().empty_table()
+    return read_part(store, part)
 
 
 def _not_empty(selections: list[Selection], source: Source) -> list[Selection]:

@@ -7,6 +7,7 @@ one slot, and a key of the whole record points at its first.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,14 @@ from records.lifetimes import first_years
 from records.lists import Array
 from records.names import split_names, without_qualifier
 from runtime.cluster import distribute
-from runtime.fingerprints import of_code
+from runtime.fingerprints import fingerprint, of_code
 from runtime.progress import tracked
 from store.arrays import has_arrays, map_array, write_arrays
 from store.derived import Columns
 
-# Keys come from this code, so that an upgrade never meets an old index.
+# Keys come from this code and these libraries, so that an upgrade never meets an old index.
 _CODE = ("records", "linker/blocking", "linker/profiles.py", "linker/target.py", "linker/sets.py")
+_LIBRARIES = ("anyascii", "regex")
 _POSTING = np.uint64
 _KINDS = {**dict.fromkeys(NAME_FAMILIES, _POSTING), "signature": np.uint64, "row": np.int32, "year": np.int16}
 
@@ -57,7 +59,7 @@ class _Batch:
 class Index:
     def __init__(self, records: Columns, rows: int) -> None:
         self._records, self.rows = records, rows
-        self._folder = records.folder / f"index-{of_code(*_CODE)}"
+        self._folder = records.folder / f"index-{fingerprint(of_code(*_CODE), *map(version, _LIBRARIES))}"
         if not has_arrays(self._folder, _KINDS):
             write_arrays(self._folder, _KINDS, self._each_batch("names", _index_names), NAME_FAMILIES)
         self._arrays = {name: map_array(self._folder / name, kind) for name, kind in _KINDS.items()}

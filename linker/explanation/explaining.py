@@ -81,7 +81,7 @@ def explain(store: Store, entity: Entity, qid: str, tid: str | None = None, clas
     stored = load_model(store, entity, name)
     job = Job(store, entity, stored.candidates)
     if stored.tokens != job.tokens:
-        note("The catalog or the items were imported after the model was trained; `linker link` would train it again.")
+        note("An import or an upgrade came after the model was trained; `linker link` would train it again.")
     item = job.items.filter(pc.equal(job.items["id"], qid))
     if not len(item):
         raise CatalinkError(f"no item {qid} is stored for {entity}")

@@ -93,6 +93,11 @@ def test_doubts_hold_at_any_threshold(staged, linked, label, reason):
         assert row["reason"] == reason
 
 
+def test_no_threshold_gives_one_record_to_two_items(staged):
+    confident = [row["tid"] for row in linked_with(staged, threshold=0.0)[0].values() if row["decision"] == "confident"]
+    assert confident and len(confident) == len(set(confident))
+
+
 def test_a_tie_is_uncertain(linked):
     assert [linked[1][label]["decision"] for label in ("tie", "wanted twice", "rival")] == ["uncertain"] * 3
 
@@ -149,7 +154,7 @@ def test_commands_on_each_engine_and_from_an_empty_cache(any_store, run, tmp_pat
     assert (tmp_path / "links.csv").read_text() == first.stdout
 
 
-def test_the_order_of_the_items_changes_nothing_and_a_new_import_trains_again(store, run):
+def test_the_order_of_the_items_changes_nothing_and_an_import_or_upgrade_trains_again(store, run, monkeypatch):
     world = make_world(60, 20, 60).save(store)
     run("linker", "train", "imdb", "person")
     first = run("linker", "link", "imdb", "person").stdout
@@ -157,6 +162,8 @@ def test_the_order_of_the_items_changes_nothing_and_a_new_import_trains_again(st
     world.save(store)
     second = run("linker", "link", "imdb", "person")
     assert "trained again" in second.stderr and second.stdout == first
+    monkeypatch.setattr("linker.job.of_code", lambda *parts: "upgraded")
+    assert "trained again" in run("linker", "link", "imdb", "person", "--floor", 0.3).stderr
 
 
 def test_evaluate_with_no_arguments_covers_what_is_imported(store, run):

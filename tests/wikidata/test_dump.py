@@ -1,6 +1,7 @@
 """The JSON dump: its layouts, its faults, and the search for lines."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -138,3 +139,14 @@ def test_the_search_finds_exactly_the_lines_with_a_property_or_a_value(rows, pid
     named = [at for at, (_, claims) in enumerate(rows) if numbers & set(claims.values())]
     assert block.naming(np.array(sorted(numbers))) == named
     assert block.ids() == [each["id"] for each in entities]
+
+
+def test_lost_parts_are_imported_again(store, tmp_path):
+    path = write_dump(tmp_path / "all.json.bz2", WORLD)
+    import_items(store, [ACTOR], path)
+    before = stored_items(store)
+    shutil.rmtree(store.home / "cache")
+    for part in store.home.glob("*-parts/*.sqlite"):
+        part.unlink()
+    import_items(store, [ACTOR], path)
+    assert stored_items(store) == before != {}
