@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-import pyarrow as pa
+import regex
 
 from records.declared import declared
-from records.scripts import scripts_of
 
 TITLES = {
     "names": "names",
@@ -27,6 +26,7 @@ TITLES = {
     "identifiers": "identifiers",
     "extras": "other",
 }
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}\p{Common}]")
 _MOST_VALUES, _LONGEST_VALUE = 4, 60
 
 
@@ -44,8 +44,8 @@ def readable_values(record: Mapping[str, Any], field: str) -> list[str]:
     found = record.get(field)
     values = [str(found)] if isinstance(found, str | float) else list(found or [])
     # An item's come in no order, and most readers can read the Latin script.
-    if field in ("names", "descriptions") and len(values) > 1:
-        values = [values[at] for at in (scripts_of(pa.array(values)) > 0).argsort(kind="stable")]
+    if field in ("names", "descriptions"):
+        values.sort(key=lambda text: bool(_OTHER_SCRIPT.search(text)))
     if field == "occupations":  # By trade where they have one, since a QID tells a reader nothing.
         values = sorted(dict.fromkeys(map(_trade_of, values)), key=values.__contains__)
     return values
