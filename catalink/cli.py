@@ -9,6 +9,7 @@ main = Commands(
         "demo": "catalink.demo.command:command",
         "run": "catalink.run.command:command",
         "serve": "catalink.web.command:command",
+        "experts": "corpus.experts.command:command",
         "sync": "catalink.sync:command",
         "importer": "importer.cli:main",
         "linker": "linker.cli:main",
