@@ -1,5 +1,7 @@
 """From the linker's stored links to plans."""
 
+from collections import Counter
+
 import pyarrow.compute as pc
 
 from ingester.plan import (
@@ -16,19 +18,29 @@ from records.catalogs import Entity
 from runtime.errors import CatalinkError
 from store.collections import imports_of
 from store.database import Store
-from store.ledger import Action
+from store.known_links import known_links
+from store.ledger import UNSURE, Action
+from store.pairs import as_tuples, without
 from store.parts import links_of
 from store.reading import read_part
+from store.reviews import Reviews
 
 CONFIDENT, UNCERTAIN = "confident", "uncertain"
 UPLOAD = "upload"
 
 
 def plan_links(store: Store, entity: Entity, decision: str = CONFIDENT) -> Plan:
-    """The links with this decision, the best first."""
+    """The links with this decision, the best first. Those confirmed in a review come before the confident ones."""
     refuse_demo(store)
     _refuse_stale_links(store, entity)
     links = read_part(store, links_of(entity)).filter(pc.field("decision") == decision)
+    approved, unsure = known_links(store, entity).approved, Reviews(store, entity.collection).saying(UNSURE)
+    links = without(links, approved)
+    doubted = len(links) - len(links := without(links, unsure)) if decision == CONFIDENT else 0
+    confirmed = [
+        PlannedEdit(Action.ADD, qid, entity.collection.property, tid, reason=RECORD_LINKAGE)
+        for qid, tid in (as_tuples(approved) if decision == CONFIDENT else ())
+    ]
     wanted = (
         PlannedEdit(
             Action.ADD,
@@ -40,7 +52,9 @@ def plan_links(store: Store, entity: Entity, decision: str = CONFIDENT) -> Plan:
         )
         for link in links.sort_by([("score", "descending"), ("qid", "ascending")]).to_pylist()
     )
-    return make_plan(store, entity, UPLOAD, wanted)
+    plan = make_plan(store, entity, UPLOAD, [*confirmed, *wanted])
+    plan.left_out += Counter({"a reviewer is unsure": doubted})
+    return plan
 
 
 def _refuse_stale_links(store: Store, entity: Entity) -> None:

@@ -100,7 +100,7 @@ class _Memory:
     def __init__(self, store: Store, entity: Entity, by_hand: bool) -> None:
         self._store, self._collection = store, entity.collection
         known = known_links(store, entity)
-        self._repeatable = set(as_tuples(known.taken)) if by_hand else set()
+        self._repeatable = set(as_tuples(known.taken if by_hand else known.approved))
         self._wrong = set(as_tuples(known.wrong))
         # A table may hold records of another catalog, or be one that was imported before under another name.
         for other in all_entities():

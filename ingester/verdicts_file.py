@@ -11,7 +11,7 @@ from records.catalogs import Collection, get_catalog
 from records.tables import Row, read_rows, write_rows
 from runtime.errors import CatalinkError
 from store.database import Store
-from store.ledger import FILE, MIXNMATCH, RIGHT, WIKIDATA, WRONG, Verdict
+from store.ledger import FILE, MIXNMATCH, REVIEW, RIGHT, WIKIDATA, WRONG, Verdict
 from store.models import now
 from store.verdicts import add_missing_verdicts, all_verdicts
 from wikidata.entity_json import is_qid
@@ -61,7 +61,7 @@ def _verdict(row: Row) -> Verdict:
         qid=row["qid"].upper(),
         tid=row["tid"].lower() if not collection.is_identifier(row["tid"]) else row["tid"],
         verdict=read_verdict(row),
-        source=source if source in (WIKIDATA, MIXNMATCH) else FILE,
+        source=source if source in (WIKIDATA, MIXNMATCH, REVIEW) else FILE,
         reason=row["reason"][:_LONGEST_REASON],
         decided_at=read_time(row, "decided_at") if row["decided_at"] else now(),
     )

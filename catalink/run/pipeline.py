@@ -154,7 +154,8 @@ class _Run:
         safeguards.check_size(store, entity.collection)
         export_mixnmatch(store, plan_links(store, entity, UNCERTAIN), folder, own_catalogs().get(entity))
         safeguards.check_reverts(store, entity)
-        if (plan := plan_links(store, entity)).edits:
+        plan = plan_links(store, entity)
+        if any(edit.score is not None for edit in plan.edits):  # A person's link needs no measured precision.
             safeguards.check_precision(store, entity, precision)
         if not request.upload:
             export_quickstatements(store, plan, folder)
