@@ -7,6 +7,7 @@ main = Commands(
     "Link Wikidata items to the records of large catalogs.",
     {
         "demo": "catalink.demo.command:command",
+        "persons": "corpus.persons.command:command",
         "run": "catalink.run.command:command",
         "serve": "catalink.web.command:command",
         "experts": "corpus.experts.command:command",

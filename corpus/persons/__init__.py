@@ -1,0 +1,1 @@
+"""Finding the persons in historical documents, and telling which mentions are of the same person."""

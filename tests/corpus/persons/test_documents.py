@@ -1,0 +1,55 @@
+import gzip
+
+import pytest
+
+from corpus.persons.documents import Selectors, parse_documents, read_documents, year_in
+from runtime.errors import CatalinkError
+
+TEI = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>Edited by Ann Young</teiHeader><text><group>
+<text xml:id="a"><body><head><date when="1320-05-02">2 May</date></head>
+  <ab>Grant to <name type="person" key="p1"> Ber<ex>nat</ex><!-- sic -->
+     de Rions<orig>Aruncio</orig></name>,<note>Over an erasure.</note> who is dead.</ab></body></text>
+<text xml:id="b"><body><p>To Oli<lb break="no"/>ver<lb/>and others</p></body></text></group></text></TEI>"""
+PAGE = """<!DOCTYPE html><html><head><title>1001 (1380 V 19)</title></head><body><nav>Start</nav>
+<div class="text"><i>Zeuge</i><a class="anno-person" data-ref="p2">Jörg der Lueger</a> siegelt.</div><p>Rest</p>"""
+
+
+def test_each_tei_text_is_a_document_without_the_editors_matter():
+    first, second = parse_documents("roll.xml", TEI.encode(), Selectors())
+    assert (first.name, first.year, second.name, second.year) == ("roll.xml#a", 1320, "roll.xml#b", None)
+    assert first.text == "2 May\u2029Grant to Bernat de Rions, who is dead.\u2029"
+    assert [(first.text[start:end], who) for start, end, who in first.marks] == [("Bernat de Rions", "p1")]
+    assert second.text.strip() == "To Oliver and others"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_html_is_cut_to_the_chosen_elements(encoding):
+    (page,) = parse_documents("1.HTM", PAGE.encode(encoding), Selectors(within=".text", skip="i"))
+    assert (page.text.strip(), page.year, page.marks) == ("Jörg der Lueger siegelt.", 1380, [(0, 15, "p2")])
+
+
+def test_paragraphs_keep_their_place_in_the_file_and_the_last_year():
+    text = "1233. First.\r\n\r\nSecond\r\nline.\r\n \r\n1240. Third."
+    documents = parse_documents("roll.txt", text.encode(), Selectors())
+    assert [each.year for each in documents] == [1233, 1233, 1240]
+    assert all(text[each.offset :].startswith(each.text) for each in documents)
+
+
+@pytest.mark.parametrize(
+    ("heading", "year"), [("1903a (1411 XII 23)", 1411), ("1574-1575", 1574), ("1001, 1380", None)]
+)
+def test_year_of_a_heading(heading, year):
+    assert year_in(heading) == year
+
+
+def test_a_folder_is_searched_and_a_file_is_read_once(tmp_path):
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"Roger"))
+    (tmp_path / "scan.jpg").write_bytes(b"\0")
+    assert [each.text for each in read_documents([tmp_path, tmp_path / "a.txt.gz"])] == ["Roger"]
+
+
+def test_an_external_entity_is_not_read(tmp_path):
+    (tmp_path / "other").write_text("Roger")
+    xml = f'<!DOCTYPE text [<!ENTITY e SYSTEM "{tmp_path / "other"}">]><text>&e;</text>'
+    with pytest.raises(CatalinkError, match="broken XML"):
+        parse_documents("a.xml", xml.encode(), Selectors())
