@@ -15,12 +15,12 @@ from scipy.spatial import KDTree
 
 from linker.blocking.candidates import Candidates, best_candidates
 from linker.blocking.keys import Keys, name_keys, sound_hashes
+from linker.blocking.nearness import cells_of, in_space
 from linker.tables.fields import NAMED, Field, first_copies
 from records import lists
 from records.column_kinds import Kind
 from records.hashing import hash_texts, mix
 from records.lists import Array
-from records.numbers import EARTH_RADIUS
 from records.sounds import skeletons
 from runtime.parallel import map_partitions
 
@@ -158,25 +158,15 @@ def _joined(first: Field, second: Field) -> Keys:
     return Keys.join(*(Keys(mix(ours) + theirs, rows).where((ours != 0) & (theirs != 0)) for ours, theirs in both))
 
 
-def _in_space(field: Field) -> Array:
-    """Metres from the Earth's centre, so that neither the date line nor a pole is an edge."""
-    north, east = np.radians(field.points)
-    return EARTH_RADIUS * np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
-
-
 def _words_nearby(place: Field, name: Field) -> Keys:
-    """Two points close together share a cell in at least one of four shifted grids."""
     words = _words(name)
-    words, found = words.where(place.codes[words.owners] >= 0), []
-    for shift in range(4):
-        x, y, z = np.floor(_in_space(place) / _NEIGHBOURHOOD + shift / 4).astype(np.int64).T
-        cells = mix(mix(mix(x * 4 + shift) + y.astype(np.uint64)) + z.astype(np.uint64))
-        found.append(Keys(words.values + cells[place.codes[words.owners]], words.owners))
-    return Keys.join(*found)
+    words = words.where(place.codes[words.owners] >= 0)
+    grids = cells_of(in_space(*place.points), _NEIGHBOURHOOD).T
+    return Keys.join(*(Keys(words.values + cells[place.codes[words.owners]], words.owners) for cells in grids))
 
 
 def _nearest(field: Field, sides: Sides) -> Candidates:
-    rows, points = np.flatnonzero(field.codes >= 0), _in_space(field)
+    rows, points = np.flatnonzero(field.codes >= 0), in_space(*field.points)
     is_left = rows < sides.left
     ours, theirs = is_left, is_left if sides.right is None else ~is_left
     tree = KDTree(points[theirs])
