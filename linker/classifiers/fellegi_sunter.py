@@ -30,7 +30,8 @@ LOOSELY, CLOSELY = 0.3, 0.9
 
 # One feature of each field of a catalog, since the weights take fields to be independent.
 CATALOG_COMPARISONS: tuple[Comparison, ...] = (
-    ("name_levenshtein", (0.5, 0.65, 0.78, 0.9, 0.999), "shared_rarity"),
+    # Letter pairs forgive an added word or another order, which edits do not.
+    ("name_bigram_cosine", (0.3, 0.45, 0.6, 0.75, 0.9, 0.999), "shared_rarity"),
     ("born_gap", (5.5, 1.5, 0.5), ""),
     ("born_parts", (1.5, 2.5), ""),
     ("died_gap", (5.5, 1.5, 0.5), ""),
@@ -42,9 +43,10 @@ CATALOG_COMPARISONS: tuple[Comparison, ...] = (
     ("identifiers_shared", (0.5,), ""),
     ("related_shared", (0.5,), ""),
     ("description_cosine", (0.1, 0.3), ""),
+    ("distance", (20_000, 2000, 500, 150, 50), ""),
 )
-# The second class holds namesakes.
-CATALOG_RELATED: tuple[Related, ...] = ((LOOSELY, {}), (CLOSELY, {"born_gap": 1, "born_parts": 1, "died_gap": 1}))
+# Namesakes agree in date and position by chance alone. If they may agree more, their class takes in the matches.
+CATALOG_RELATED: tuple[Related, ...] = ((0.5, dict.fromkeys(("born_gap", "born_parts", "died_gap", "distance"), 0)),)
 
 # What is believed before any pair is seen, and how many pairs that is worth. It carries a table of a few rows.
 _PRIOR_MATCHES, _PRIOR_TOP_SHARE = 10.0, 0.65

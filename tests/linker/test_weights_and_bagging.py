@@ -23,6 +23,12 @@ def test_the_weights_are_recovered_without_labels():
     assert model.chances(missing) == pytest.approx(0.05, abs=0.01)
 
 
+def test_the_default_weights_tell_namesakes_apart_by_distance():
+    features = pd.DataFrame({"name_bigram_cosine": 1.0, "distance": [20.0, 90_000] * 50})
+    near, far = FellegiSunter().fit(features, np.array([1, 0] * 50)).chances(features[:2])
+    assert near > 0.9 and far < 0.1
+
+
 def test_agreeing_on_a_rare_value_weighs_more():
     features = pd.DataFrame({"same": [1.0, 1, 0, 0] * 20, "bits": [4.0, 10, 0, 0] * 20})
     model = FellegiSunter([("same", (0.5,), "bits")], related=[]).fit(features, features["same"])
