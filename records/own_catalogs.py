@@ -1,5 +1,6 @@
 """What users have said about their own tables: one JSON file for each, under catalogs/ in the workspace."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,9 @@ import msgspec
 from runtime.errors import explained
 from runtime.files import written_whole
 from runtime.settings import workspace
+
+# A catalog's name becomes part of the names of SQL tables and of files.
+NAME = re.compile(r"[a-z][a-z0-9_-]{0,23}")
 
 _Qid = Annotated[str, msgspec.Meta(pattern=r"^Q[1-9][0-9]{0,9}\Z")]
 _Pid = Annotated[str, msgspec.Meta(pattern=r"^P[1-9][0-9]{0,9}\Z")]

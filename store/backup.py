@@ -6,10 +6,25 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, NullPool, RowMapping, create_engine, insert, inspect, select
+import msgspec
+from sqlalchemy import (
+    Column,
+    Connection,
+    LargeBinary,
+    MetaData,
+    NullPool,
+    RowMapping,
+    Table,
+    Text,
+    create_engine,
+    insert,
+    inspect,
+    select,
+)
 from sqlalchemy.exc import StatementError
 from sqlalchemy.orm import Session
 
+from records.own_catalogs import NAME, Declaration, declarations, save_declaration
 from runtime.errors import CatalinkError, explained
 from runtime.files import written_whole
 from store.database import Store
@@ -18,6 +33,8 @@ from store.verdicts import IDENTITY, add_missing_verdicts
 
 _MODELS: tuple[Any, ...] = (Batch, Edit, Verdict, Offer, Merge)
 _ROWS_PER_STEP = 10_000
+# Without its declaration, an own catalog's verdicts and edits cannot be used.
+_DECLARATIONS = Table("declarations", MetaData(), Column("name", Text, primary_key=True), Column("json", LargeBinary))
 
 
 def back_up(store: Store, path: Path) -> dict[str, int]:
@@ -32,20 +49,38 @@ def back_up(store: Store, path: Path) -> dict[str, int]:
             for rows in _rows(session.connection(), table):
                 backup.execute(insert(table), [dict(row) for row in rows])
                 counts[table.name] += len(rows)
-    return counts
+        _DECLARATIONS.create(backup)
+        for name, declaration in (declared := declarations()).items():
+            backup.execute(insert(_DECLARATIONS).values(name=name, json=msgspec.json.encode(declaration)))
+    return counts | {_DECLARATIONS.name: len(declared)}
 
 
 def restore(store: Store, path: Path) -> dict[str, int]:
     """Add what the store lacks, all or nothing, and count it. Nothing newer than the backup is lost."""
+    lacking = _lacking_declarations(path)
     with store.session() as session:
-        return {model.__tablename__: _add_missing(session, model, _read(path, model)) for model in _MODELS}
+        counts = {model.__tablename__: _add_missing(session, model, _read(path, model.__table__)) for model in _MODELS}
+    for name, declaration in lacking.items():
+        save_declaration(name, declaration)
+    return counts | {_DECLARATIONS.name: len(lacking)}
 
 
-def _read(path: Path, model: Any) -> Iterator[list[RowMapping]]:
+def _lacking_declarations(path: Path) -> dict[str, Declaration]:
+    known = declarations()
+    saved = {
+        row["name"]: row["json"] for rows in _read(path, _DECLARATIONS) for row in rows if row["name"] not in known
+    }
+    with explained(f"cannot use {path} as a backup", ValueError, TypeError, msgspec.DecodeError):
+        if not all(map(NAME.fullmatch, saved)):
+            raise ValueError("it has a name that no catalog may have")
+        return {name: msgspec.json.decode(text, type=Declaration) for name, text in saved.items()}
+
+
+def _read(path: Path, table: Table) -> Iterator[list[RowMapping]]:
     with _opened(path, "ro") as backup:
-        if not inspect(backup).has_table(model.__tablename__):
-            raise CatalinkError(f"{path} is not a backup of catalink: it has no {model.__tablename__}")
-        yield from _rows(backup, model.__table__)
+        if not inspect(backup).has_table(table.name):
+            raise CatalinkError(f"{path} is not a backup of catalink: it has no {table.name}")
+        yield from _rows(backup, table)
 
 
 def _add_missing(session: Session, model: Any, steps: Iterator[list[RowMapping]]) -> int:
@@ -78,7 +113,7 @@ def _rows(connection: Connection, table: Any) -> Iterator[list[RowMapping]]:
 
 def _refuse_to_replace_other_files(path: Path) -> None:
     with _opened(path, "ro") as file:
-        if set(inspect(file).get_table_names()) != {model.__tablename__ for model in _MODELS}:
+        if set(inspect(file).get_table_names()) != {_DECLARATIONS.name, *(model.__tablename__ for model in _MODELS)}:
             raise CatalinkError(f"{path} exists and is not a backup; choose another name")
 
 
@@ -87,9 +122,9 @@ def _refuse_to_lose_rows(store: Store, path: Path) -> None:
     for keys in (select(Edit.batch, Edit.number), select(*IDENTITY)):
         with store.session() as session, _opened(path, "ro") as file:
             lost = set(file.execute(keys)).difference(session.execute(keys))
-        if lost:
+        if lost or _lacking_declarations(path):
             raise CatalinkError(
-                f"{path} holds verdicts or edits that the store lacks; "
+                f"{path} holds verdicts, edits or declarations that the store lacks; "
                 "run `ingester restore` on it first, or choose another name"
             )
 

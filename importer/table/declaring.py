@@ -8,13 +8,11 @@ from pathlib import Path
 import msgspec
 
 from importer.table.mapping import plain_field
-from records.own_catalogs import Declaration
+from records.own_catalogs import NAME, Declaration
 from runtime.errors import CatalinkError
 from store.parts import LINKS, WIKIDATA
 from wikidata import properties
 
-# It becomes part of the names of SQL tables and of files.
-_NAME = re.compile(r"[a-z][a-z0-9_-]{0,23}")
 _RESERVED = (WIKIDATA, LINKS, "wikipedia", "all")
 
 
@@ -34,7 +32,7 @@ class Choices:
 
 
 def declare(name: str, table: Path, choices: Choices, earlier: Declaration | None) -> Declaration:
-    if not _NAME.fullmatch(name) or name in _RESERVED:
+    if not NAME.fullmatch(name) or name in _RESERVED:
         raise CatalinkError(
             f"{name!r} cannot name a catalog: take up to 24 of a-z, 0-9, _ and -, a letter first, "
             f"and none of {', '.join(_RESERVED)}"

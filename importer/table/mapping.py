@@ -31,7 +31,6 @@ _SYNONYMS = {
     "qid": "wikidata",
 }
 _FIELD_OF_KIND = {
-    Kind.URL: "url",
     Kind.LATITUDE: "latitude",
     Kind.LONGITUDE: "longitude",
     Kind.COORDINATE: "coordinates",
@@ -115,6 +114,8 @@ def _field_of(column: Column, kind: str) -> str | None:
     role, words = column.role, set(header_words(column.header))
     if is_property(column.header.upper()):
         return column.header.upper()
+    if column.kind == Kind.URL:  # The address of a teacher's item would link the record to the teacher.
+        return "url" if _only(column, "url", kind) else None
     if column.kind in _FIELD_OF_KIND:
         return _FIELD_OF_KIND[column.kind]
     is_alias = words & _words("aliases") or (words & _words("further") and words & _words("plain_name"))

@@ -10,7 +10,7 @@ from ingester.commands.options import EXISTING_FILE, NEW_FILE
 @click.command()
 @click.argument("file", type=NEW_FILE)
 def backup(file: Path) -> None:
-    """Copy the verdicts and the log of edits, which cannot be rebuilt, to one file.
+    """Copy what cannot be rebuilt to one file: verdicts, the log of edits, and own catalogs' declarations.
 
     \b
     Example:
@@ -26,7 +26,7 @@ def backup(file: Path) -> None:
 @click.command()
 @click.argument("file", type=EXISTING_FILE)
 def restore(file: Path) -> None:
-    """Add a backup's verdicts and edits to the store. Nothing that the store holds is lost.
+    """Add a backup's verdicts, edits and declarations to the store. Nothing that the store holds is lost.
 
     \b
     Example:

@@ -168,3 +168,22 @@ def test_any_identifier_comes_back_from_the_links_file_and_runs_nothing(tmp_path
 
     assert [row["tid"] for row in read_rows(path, ["qid", "tid"])] == tids
     assert not any(row[1].startswith(("=", "+", "@", "-a")) for row in csv.reader(path.read_text().splitlines()))
+
+
+def test_the_address_of_something_else_is_not_the_records(load, show):
+    item = "http://www.wikidata.org/entity/Q5582"
+    load(f"id,name,Teacher,Employer's website,Home page\n1,Ada Vale,{item},https://example.com,https://example.org\n")
+
+    assert show("1")["urls"] == ["https://example.org"]
+
+
+def test_a_backup_holds_the_declaration(run, load, show, tmp_path, monkeypatch):
+    load("key,name\n007,Ada Vale\n", "--column", "id=key", "--property", "P650")
+    run("ingester", "backup", backup := tmp_path / "backup")
+    monkeypatch.setenv("CATALINK_HOME", str(tmp_path / "other"))
+
+    assert "the store lacks" in run("ingester", "backup", backup, code=1).stderr
+    assert "1 declarations" in run("ingester", "restore", backup).stdout
+    assert "nothing" in run("ingester", "restore", backup).stdout
+    run("importer", "import", "mine")
+    assert show("007")["names"] == ["Ada Vale"]
