@@ -1,7 +1,9 @@
 """The file formats of tables: CSV with any separator, Excel, Parquet and JSON Lines, told apart by their content."""
 
+import codecs
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -46,12 +48,14 @@ def read_file(path: Path, sheet: str | None) -> Grid | dict[str, pa.Array]:
     if content.startswith(_WORKBOOKS):
         return _workbook(path, content, sheet)
     text = _decoded(path, content)
-    return _json_lines(path, text) if text[:1000].lstrip().startswith("{") else _csv(path, text)
+    return _json_lines(path, text) if re.match(r"[\s\[]*\{", text[:1000]) else _csv(path, text)
 
 
 def _decoded(path: Path, content: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
+    if not content.removeprefix(codecs.BOM_UTF8):
+        raise CatalinkError(f"{path} is empty")
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
     text = decoded.unicode_markup or ""
     if "\0" in text:
@@ -117,7 +121,7 @@ def _json_lines(path: Path, text: str) -> dict[str, pa.Array]:
                 with explained(f"{path}, line {number}: not a JSON object on one line", orjson.JSONDecodeError):
                     value = orjson.loads(line)
                 if not isinstance(value, dict):
-                    raise CatalinkError(f"{path}, line {number}: not a JSON object")
+                    raise CatalinkError(f"{path}, line {number}: not a JSON object; JSON Lines has one to a line")
                 yield value
 
     return columns_of_objects("", objects())

@@ -18,6 +18,7 @@ from records.lists import Array
 from records.table_files import Grid, read_file
 from runtime.errors import CatalinkError
 from runtime.files import written_whole
+from runtime.progress import note
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -143,6 +144,8 @@ def _from_grid(source: str, grid: Grid, required: Sequence[str]) -> Table:
     rows = np.flatnonzero(np.bincount(owners[filled], minlength=len(sizes)))
     top = [cells[starts[row] : starts[row + 1]].to_pylist() for row in rows[:_ROWS_SEEN]]
     at = _find_header(source, top, required)
+    if at and not required:  # It is a guess, and a wrong one would lose rows.
+        note(f"{source}: line {grid.lines[rows[at]]} was taken for the header, and the rows above it were left out.")
     header, rows = top[at], rows[at + 1 :]
     if len(header) > MOST_COLUMNS:
         raise CatalinkError(f"{source} has {len(header):,} columns, and a table may have {MOST_COLUMNS:,} at most")

@@ -80,7 +80,7 @@ def _order(texts: list[str], name: str) -> str:
     if fewer > _MIXED * more:
         raise CatalinkError(
             f"{name} mixes day-first dates ({day_first[0]}) with month-first ones ({month_first[0]}): "
-            f"write them one way, or give --dates {DAY_FIRST} or --dates {MONTH_FIRST} to leave the others out"
+            f"write them one way, or give --dates {DAY_FIRST} or --dates {MONTH_FIRST} to take the others for faults"
         )
     if more:
         return DAY_FIRST if len(day_first) == more else MONTH_FIRST

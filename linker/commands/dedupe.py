@@ -31,7 +31,7 @@ def command(table: Path, output: Path, **settings: Any) -> None:
     from records.tables import write_rows
     from runtime.progress import note
 
-    shared.refuse_overwriting(output, table, settings["labels"])
+    shared.check_output(output, table, settings["labels"])
     found = dedupe(table, **settings)
     write_rows(output, list(found), zip(found["id"].tolist(), found["cluster"].tolist(), strict=True))
     sizes = found["cluster"].value_counts()

@@ -36,7 +36,7 @@ def command(left: Path, right: Path, output: Path, **settings: Any) -> None:
     from records.tables import write_rows
     from runtime.progress import note
 
-    shared.refuse_overwriting(output, left, right, settings["labels"], settings["pairs"])
+    shared.check_output(output, left, right, settings["labels"], settings["pairs"])
     found = match(left, right, **settings)
     write_rows(output, list(found), found.round({"score": 6}).itertuples(index=False))
     confident, uncertain = ((found["decision"] == decision).sum() for decision in (CONFIDENT, UNCERTAIN))

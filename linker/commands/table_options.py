@@ -12,6 +12,8 @@ Command = Callable[..., None]
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".tsv", ".gz")
+
 
 def _mapping(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     parts = [text.rpartition("=") for text in given]
@@ -29,7 +31,9 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-def refuse_overwriting(output: Path, *inputs: Any) -> None:
+def check_output(output: Path, *inputs: Any) -> None:
+    if output.suffix.lower() in _OTHER_FORMATS:
+        raise click.UsageError(f"--output is written as CSV, so it cannot end in {output.suffix}")
     if output.exists() and any(path and path.exists() and path.is_file() and output.samefile(path) for path in inputs):
         raise click.UsageError(f"--output would replace {output}, which is an input")
 
@@ -55,7 +59,12 @@ column_options = _together(
         type=click.Choice(["day-first", "month-first"], case_sensitive=False),
         help="How to read 01/02/2000 where a column does not show it.",
     ),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
+    click.option(
+        "--sheet",
+        multiple=True,
+        metavar="NAME",
+        help="The sheet of a workbook; twice for one in each table.  [default: the first]",
+    ),
 )
 align_option = click.option(
     "--align", multiple=True, metavar="LEFT=RIGHT", callback=_mapping, help="Two columns to compare. Can be repeated."

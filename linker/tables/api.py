@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from linker.classifiers.choice import choose_one
+from linker.classifiers.registry import UNSUPERVISED
 from linker.options import Options
 from linker.tables.labels import PAIR_COLUMNS, Labels, read_labels, read_pairs
 from linker.tables.layout import Hints
@@ -56,6 +57,8 @@ def score_pairs(
     if params and not classifier:
         raise CatalinkError("--param needs --classifier")
     choice = choose_one(classifier, params) if classifier else None
+    if params and choice and choice.name == UNSUPERVISED:
+        raise CatalinkError(f"on tables, {UNSUPERVISED} takes no --param")
     task = prepare(left, right, **hints)
     wanted = (
         None
@@ -77,14 +80,17 @@ def prepare(
     kinds: Mapping[str, str] | None = None,
     align: Mapping[str, str] | None = None,
     dates: str | None = None,
-    sheet: str | None = None,
+    sheet: str | Sequence[str] | None = None,
 ) -> Task:
     """Read and clean the tables, and say on standard error what their columns were taken for."""
     if dates not in (None, *DATE_ORDERS):
         raise CatalinkError(f"dates are {' or '.join(DATE_ORDERS)}, not {dates!r}")
     named = {"the table": left} if right is None else {"the left table": left, "the right table": right}
-    tables = [_table(source, name, sheet=sheet) for name, source in named.items()]
-    ids, ignored = ([each] if isinstance(each, str) else each for each in (id, ignore))
+    ids, ignored, sheets = ([each] if isinstance(each, str) else each for each in (id, ignore, sheet or ()))
+    if len(sheets) > len(named):
+        raise CatalinkError("give one sheet for each table at most")
+    chosen = [*sheets, *sheets, None, None]
+    tables = [_table(source, name, sheet=chosen[at]) for at, (name, source) in enumerate(named.items())]
     task = Task.of(tables, Hints(ids, ignored, kinds or {}, align or {}, dates))
     describe(task)
     return task

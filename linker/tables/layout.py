@@ -14,6 +14,7 @@ from records.column_kinds import Column, Kind, header_words, infer_columns
 from records.names import split_words
 from records.tables import Table, plain_header
 from runtime.errors import CatalinkError
+from runtime.progress import note
 
 MOST_FIELDS = 100
 
@@ -102,7 +103,15 @@ def _id_column(table: Table, hints: Hints) -> str | None:
     if named and "id" not in map(plain_header, hints.ignore):
         return named
     likely = [header for header in (named, first) if header and header_words(header)[-1:] == ["id"]]
-    return next((header for header in likely if len(table[header].drop_null().unique()) == len(table)), None)
+    for header in dict.fromkeys(likely):
+        try:
+            table.identifiers(header)
+        except CatalinkError as fault:
+            if plain_header(header) not in map(plain_header, hints.ignore):
+                note(f"{fault}, so this column does not identify the rows.")
+        else:
+            return header
+    return None
 
 
 def _why_unused(table: Table, column: Column, hints: Hints, *, alone: bool) -> str:

@@ -18,8 +18,8 @@ from runtime.progress import note
 
 JOINING_SCORE = 0.5
 
-# In clustering, a label outweighs any number of scores.
-_LABELLED_MATCH, _LABELLED_OTHER = 1e12, -1e24
+# In clustering, being equal outweighs any number of scores, and a label outweighs that.
+_COPY, _LABELLED_MATCH, _LABELLED_OTHER = 1e6, 1e12, -1e24
 
 
 @dataclass(frozen=True)
@@ -54,30 +54,34 @@ class ScoredPairs:
 
     def clusters(self) -> pd.DataFrame:
         """Every row of a deduplicated table. Clusters are numbered from 1, in the order of their first rows."""
-        labels = self.scores.labels
-        votes = np.select([labels == 1, labels == 0], [_LABELLED_MATCH, _LABELLED_OTHER], votes_of(self.scores.chances))
+        pairs, labels, copies = self.scores.pairs, self.scores.labels, first_copies(self.task.fields)
+        certain = [labels == 1, labels == 0, copies[pairs.item] == copies[pairs.row]]
+        votes = np.select(certain, [_LABELLED_MATCH, _LABELLED_OTHER, _COPY], votes_of(self.scores.chances))
         least = JOINING_SCORE if self.options.threshold is None else self.options.threshold
-        copies, told_apart = first_copies(self.task.fields), self.scores.pairs.where(labels == 0)
-        later = told_apart.row[copies[told_apart.item] == copies[told_apart.row]]
-        copies[later] = later
-        found = cluster_with_copies(self.scores.pairs, votes, copies, least)
+        labelled = pairs.where(~np.isnan(labels))
+        for rows in (labelled.item, labelled.row):  # Labels may send equal rows different ways.
+            copies[rows] = rows
+        found = cluster_with_copies(pairs, votes, copies, least)
         return pd.DataFrame({"id": lists.to_numpy(self.task.ids[0]), "cluster": pd.factorize(found)[0] + 1})
 
     @cached_property
     def threshold(self) -> float:
-        """The least score of a confident pair: measured on the labels if they allow it, or else the model's own."""
+        """The least score of a confident pair. It is infinite unless the user gives it or the labels show it."""
         if self.options.threshold is not None:
             return self.options.threshold
+        precision = self.options.precision
+        obstacle = "measuring precision takes labelled matches and non-matches, and a classifier trained on them"
         if self.scores.tested:
             labelled = ~np.isnan(self.scores.labels)
             count, right = int(labelled.sum()), self.scores.labels[labelled] == 1
             every = np.ones(count, bool)
             trials = Trials(self.scores.chances[labelled], right, ~every, every, np.ones(count), count, count)
-            if threshold := make_promise(trials, Share(0.5, 0.5), self.options.precision).threshold:
-                note(f"On the labels, pairs that score {threshold:.6g} have a precision of {self.options.precision}.")
+            if threshold := make_promise(trials, Share(0.5, 0.5), precision).threshold:
+                note(f"On the labels, pairs that score {threshold:.6g} have a precision of {precision}.")
                 return threshold
-        note(f"Confident pairs score {self.options.precision} by the model's own estimate; no labels confirm it.")
-        return self.options.precision
+            obstacle = f"the labels are too few, or too hard, to show a precision of {precision}"
+        note(f"No unlabelled pair is confident: {obstacle}. To trust the scores as they are, give --threshold.")
+        return np.inf
 
     @cached_property
     def _chances(self) -> Array:
@@ -89,11 +93,12 @@ class ScoredPairs:
 
     def _frame(self, positions: Array) -> pd.DataFrame:
         (left, right), chances = self._rows(positions), self._chances[positions]
-        grades = [chances >= self.threshold, chances >= self.options.floor]
+        labels = self.scores.labels[positions]
+        grades = [labels == 0, (labels == 1) | (chances >= self.threshold), chances >= self.options.floor]
         columns = {
             "left_id": lists.to_numpy(self.task.ids[0].take(left)),
             "right_id": lists.to_numpy(self.task.ids[-1].take(right)),
             "score": chances,
-            "decision": np.select(grades, [CONFIDENT, UNCERTAIN], NO_MATCH).astype(object),
+            "decision": np.select(grades, [NO_MATCH, CONFIDENT, UNCERTAIN], NO_MATCH).astype(object),
         }
         return pd.DataFrame(columns)

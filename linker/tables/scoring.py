@@ -70,6 +70,7 @@ class Weighed:
     pairs: Candidates  # distinct, and in order
     log_odds: Array
     chances: Array
+    blind_chances: Array  # the same, but a labelled pair's does not follow its label
     labels: Array  # NaN for a pair without one
 
 
@@ -78,7 +79,7 @@ class Scores:
     pairs: Candidates
     chances: Array  # a labelled pair's too is the model's
     labels: Array
-    tested: bool  # the labelled pairs were scored out of fold, by a trained classifier
+    tested: bool  # enough labels of each kind are the user's own, and a classifier scored them out of fold
 
 
 def score(task: Task, labels: Labels, wanted: Candidates, choice: Choice | None, ways: Sequence[str]) -> Scores:
@@ -92,7 +93,7 @@ def score(task: Task, labels: Labels, wanted: Candidates, choice: Choice | None,
         note(f"{counts[0]:,} matches and {counts[1]:,} non-matches are too few to train on, so they guide the weights.")
     choice = choice or Choice(DEFAULT if is_enough else UNSUPERVISED)
     if choice.name == UNSUPERVISED:
-        return Scores(weighed.pairs, weighed.chances, labels.of(weighed.pairs), tested=False)
+        return Scores(weighed.pairs, weighed.blind_chances, labels.of(weighed.pairs), tested=False)
     detailed = _worth_detail(weighed, wanted)
     lesson = lesson_of(task, weighed, detailed)
     sure_count = _FEWEST_SURE if is_enough else _SELF_TAUGHT
@@ -104,8 +105,9 @@ def score(task: Task, labels: Labels, wanted: Candidates, choice: Choice | None,
         chances[detailed] = learn(lesson, choice.make(), with_words=choice.name == DEFAULT, with_blanks=HARD in ways)
     # A classifier that has seen few labels is sure of too much, so the weights keep a say.
     if (trust := max(min(counts) / _TRUSTED_LABELS, 0.5)) < 1:
-        chances = expit(trust * log_odds_of(chances) + (1 - trust) * log_odds_of(weighed.chances))
-    return Scores(weighed.pairs, chances, labels.of(weighed.pairs), tested=is_enough)
+        chances = expit(trust * log_odds_of(chances) + (1 - trust) * log_odds_of(weighed.blind_chances))
+    tested = min((labels.values == label).sum() for label in (0, 1)) >= FEWEST_LABELS
+    return Scores(weighed.pairs, chances, labels.of(weighed.pairs), bool(tested))
 
 
 def weighed_pairs(task: Task, labels: Labels, wanted: Candidates, ways: Sequence[str]) -> Weighed:
@@ -137,11 +139,15 @@ def weighed_pairs(task: Task, labels: Labels, wanted: Candidates, ways: Sequence
             pairs, log_odds = widened(labels.pairs)
     known = labels.of(pairs)
     if sides.right is None:
-        return Weighed(pairs, log_odds, expit(log_odds), known)
+        return Weighed(pairs, log_odds, expit(log_odds), expit(log_odds), known)
     # A few levels cannot tell apart titles that differ only in a model's number.
     has_titles = any(field.kind == Kind.TITLE for field in fields)
     leads = text_leads(fields, pairs, sides).clip(max=_LONGEST_LEAD) if has_titles else 0
-    return Weighed(pairs, log_odds, exclusive_chances(pairs, log_odds + _LEAD_WEIGHT * leads, known), known)
+    led, unknown = log_odds + _LEAD_WEIGHT * leads, np.isnan(known)
+    chances = blind = exclusive_chances(pairs, led, known)
+    if not unknown.all():
+        blind = np.where(unknown, chances, exclusive_chances(pairs, led, np.full(len(known), np.nan)))
+    return Weighed(pairs, log_odds, chances, blind, known)
 
 
 def lesson_of(task: Task, weighed: Weighed, rows: Array) -> Lesson:

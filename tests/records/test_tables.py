@@ -31,7 +31,6 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
-        ("", "no column named qid, decided_at"),
         ("qid,when\nQ1,today\n", "no column named decided_at"),
         ("qid,QID,decided_at\n", "two columns are named qid"),
         ("qid,decided_at\nQ1,to,day\n", "line 2: 3 cells"),
@@ -115,3 +114,10 @@ def test_bad_identifiers_are_named(tmp_path, column, problem):
     (tmp_path / "table.csv").write_text("Id,Key\n1,a\n01,\n\n1,c\n")
     with pytest.raises(CatalinkError, match=problem):
         read_table(tmp_path / "table.csv").identifiers(column)
+
+
+@pytest.mark.parametrize(("text", "problem"), [("", "is empty"), ("\ufeff", "is empty"), ('[{"a":1}]', "JSON Lines")])
+def test_a_file_without_a_table_gets_one_message(tmp_path, caplog, text, problem):
+    with pytest.raises(CatalinkError, match=problem):
+        read(tmp_path, text)
+    assert not caplog.records

@@ -133,3 +133,17 @@ def test_labels_overrule_scores():
 def test_candidates_come_with_both_rows():
     pair = score_pairs(members()).candidates(with_rows=True).query("left_id == '003' and right_id == '004'").iloc[0]
     assert (pair["left.name"], pair["right.name"]) == ("John Smith", "Jon Smith") and pair["score"] > 0.5
+
+
+@pytest.mark.parametrize(("joined", "parted"), [("a", "b"), ("b", "a")])
+def test_labels_may_send_equal_rows_different_ways(joined, parted):
+    table = pd.DataFrame({"id": list("abcd"), "name": ["Ann Lee", "Ann Lee", "Ann Lee", "Ann Ray"]})
+    labels = pd.DataFrame({"left_id": [joined, parted], "right_id": ["d", "d"], "label": [1, 0]})
+    found = dedupe(table, labels=labels).set_index("id")["cluster"]
+    assert found[joined] == found["d"] != found[parted] and found["c"] == found["a"]
+
+
+def test_what_is_passed_over_is_said(run, tmp_path):
+    (tmp_path / "in.csv").write_text("Members\n\nmember_id,name,city\n7,Ann Lee,York\n7,Bob Ray,Hull\n")
+    said = " ".join(run("linker", "dedupe", tmp_path / "in.csv", "--output", tmp_path / "out.csv").stderr.split())
+    assert "line 3 was taken for the header" in said and "the identifier member_id repeats '7' of line 4" in said

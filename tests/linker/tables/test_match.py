@@ -147,3 +147,37 @@ def test_the_table_of_seven(run, tmp_path, files):
     rows = json.loads(run("linker", "bagging", *files, *options).stdout)
     assert [row["join"] for row in rows] == [f"e{number}" for number in range(1, 8)]
     assert min(row[name] for row in rows for name in ("accuracy", "precision", "recall", "f1")) > 0.9
+
+
+def test_only_labels_or_a_threshold_make_a_pair_confident():
+    left, right, truth = two_tables()
+
+    def confident(**settings):
+        return len(match(left, right, **settings).query("decision == 'confident'"))
+
+    assert confident() == 0 and confident(threshold=0.99) > 0.9 * len(truth)
+    assert confident(labels=truth[:100], precision=0.9) == 100  # Matches alone can show no error.
+    assert confident(labels=labelled(truth[:100])) == 100
+    assert confident(labels=labelled(truth[:100]), precision=0.9) > 0.9 * len(truth)
+
+
+def test_a_label_does_not_vouch_for_itself():
+    left, right, truth = two_tables()
+    labels = labelled(truth[:200])
+    labels.loc[:29, "label"] = 0  # Nothing tells these from the matches, so no score has a precision of 0.95.
+    assert score_pairs(left, right, labels=labels, precision=0.95).threshold == np.inf
+
+
+def test_two_sheets_of_one_workbook(run, tmp_path):
+    with pd.ExcelWriter(book := tmp_path / "book.xlsx", engine="xlsxwriter") as writer:
+        for sheet in ("old", "new"):
+            pd.DataFrame({"id": [sheet], "name": ["Ann Lee"]}).to_excel(writer, sheet_name=sheet, index=False)
+    arguments = "linker", "match", book, book, "--sheet", "Old", "--sheet", "New", "--output"
+    run(*arguments, tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv").iloc[0, :2].tolist() == ["old", "new"]
+    assert "written as CSV" in run(*arguments, tmp_path / "out.xlsx", code=2).stderr
+
+
+def test_em_refuses_a_parameter_that_it_would_not_use():
+    with pytest.raises(CatalinkError, match="takes no --param"):
+        match(*two_tables()[:2], classifier="em", params=["iterations=3"])
