@@ -122,7 +122,7 @@ def held_out(data):
 
 
 def held_out_abstracts(papers, half, rounds=8, people=70):
-    """How often an author scores no higher on a hidden paper of their own than on one of somebody else's."""
+    """How often an author scores no higher on a hidden paper of their own than on a random paper."""
     by_author = defaultdict(list)
     for paper in papers:
         for name in paper.authors:
@@ -133,13 +133,17 @@ def held_out_abstracts(papers, half, rounds=8, people=70):
         chance = random.Random(seed)
         authors = chance.sample(prolific, people)
         hidden = {paper.id: paper for name in authors for paper in chance.sample(by_author[name], 3)}
-        kept = (paper for name in authors for paper in [each for each in by_author[name] if each.id not in hidden][:20])
-        index = build_index(list({paper.id: paper for paper in kept}.values()), from_packages())
-        numbers = author_numbers(index)
-        for ranking, scores in scores_of(index, [f"{each.title}. {each.text}" for each in hidden.values()]).items():
+        own = ([each for each in by_author[name] if each.id not in hidden][:20] for name in authors)
+        kept = {paper.id: paper for each in own for paper in each}
+        index = build_index(list(kept.values()), from_packages())
+        # Drawn from all papers: a real topic need not be one that somebody in the corpus works on.
+        others = chance.sample([each for each in papers if each.id not in kept and each.id not in hidden], 200)
+        numbers, asked = author_numbers(index), [*hidden.values(), *others]
+        for ranking, scores in scores_of(index, [f"{each.title}. {each.text}" for each in asked]).items():
             for name in numbers.keys() & authors:
-                own, theirs = np.array([name in each.authors for each in hidden.values()]), scores[:, numbers[name]]
-                losses[ranking].append(np.mean(theirs[own, None] <= theirs[~own]))
+                is_own, theirs = np.array([name in each.authors for each in asked]), scores[:, numbers[name]]
+                drawn = np.arange(len(asked)) >= len(hidden)
+                losses[ranking].append(np.mean(theirs[is_own, None] <= theirs[drawn & ~is_own]))
     return {ranking: round(float(np.mean(each)), 3) for ranking, each in losses.items()}
 
 

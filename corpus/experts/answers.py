@@ -1,6 +1,6 @@
 """What the index says of a topic or of authors, as plain data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -69,9 +69,24 @@ def profiles(index: Index, authors: Sequence[int]) -> list[Answer]:
     for row, author in enumerate(authors):
         own = slice(*by_author.indptr[row : row + 2])
         terms, scores = by_author.indices[own], by_author.data[own] * weights[by_author.indices[own]]
-        topics = [{"term": index.labels[terms[at]], "score": _rounded(scores[at])} for at in _best(scores)[:_TOPICS]]
+        order = _best(scores)
+        shown = order[_unrepeated(index.keys[term] for term in terms[order])]
+        topics = [{"term": index.labels[terms[at]], "score": _rounded(scores[at])} for at in shown]
         papers = [_paper(index, paper) for paper in index.papers_of(author)]
         found.append(_author(index, author) | {"topics": topics, "papers": papers})
+    return found
+
+
+def _unrepeated(keys: Iterable[str]) -> list[int]:
+    """The positions of the first terms that bring a new word: after "machine translation", "translation" does not."""
+    seen: set[str] = set()
+    found = []
+    for at, key in enumerate(keys):
+        if not seen.issuperset(words := key.split()):
+            seen.update(words)
+            found.append(at)
+            if len(found) == _TOPICS:
+                break
     return found
 
 

@@ -44,7 +44,7 @@ def read_entries(path: Path) -> Iterator[tuple[str, str, str, list[str]]]:
         if isinstance(block.ignore_error_block, Entry):  # Keys repeat in files that were put together.
             entries.append(block.ignore_error_block)
     for entry in entries:
-        fields = {field.key.lower(): str(field.value) for field in entry.fields}
+        fields = {field.key.lower(): " ".join(str(field.value).split()) for field in entry.fields}
         with explained(f"{path}: cannot read the LaTeX of {entry.key}", RecursionError, IndexError, ValueError):
             names = [_plain(name) for name in split_multiple_persons_names(fields.get("author", ""))]
             title, abstract = _plain(fields.get("title", "")), _plain(fields.get("abstract", ""))

@@ -1,6 +1,5 @@
 """Ranking authors for a topic."""
 
-import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +14,6 @@ from runtime.errors import CatalinkError
 DEFAULT_RANKING = "similarity"
 
 _SPELLING_WEIGHT, _THEME_WEIGHT = 0.5, 0.07
-_CLOSEST_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,16 +61,14 @@ def similarity(index: Index, topic: Topic) -> sparse.csr_array:
 
 
 def _closeness(index: Index, topic: Topic) -> Array:
-    """Of each paper that shares a term with the topic. The closest papers average 1, so that topics compare."""
+    """Of each paper that shares a term with the topic."""
     by_terms = _by_terms(index, topic)
     if topic.term is not None:  # A paper that has only a narrower term counts for part of the least close mention.
         credit = index.credit[:, [topic.term]].toarray().ravel().clip(max=1)
         by_terms = np.where(by_terms > 0, by_terms, credit * by_terms[(by_terms > 0) & (credit > 0)].min())
     by_themes = _unit(index.themes * index.strengths) @ _unit(by_terms @ index.themes / index.strengths)
     closeness = by_terms + _SPELLING_WEIGHT * _by_spelling(index, topic) + _THEME_WEIGHT * by_themes.clip(0)
-    closeness *= by_terms > 0
-    closest = np.sort(closeness[by_terms > 0])[-math.ceil(_CLOSEST_SHARE * len(closeness)) :]
-    return closeness / closest.mean()
+    return closeness * (by_terms > 0)
 
 
 def _by_terms(index: Index, topic: Topic) -> Array:

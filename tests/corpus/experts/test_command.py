@@ -46,7 +46,8 @@ def test_the_table_shows_papers_and_the_note_counts_the_ignored(run, papers):
 @pytest.mark.parametrize("name", ["garcia, jose", "García"])
 def test_an_author_has_topics(ask, run, papers, name):
     (author,) = ask("--author", name)["authors"]
-    assert author["topics"][0]["term"] == "dependency parsing"
+    topics = [topic["term"] for topic in author["topics"]]
+    assert topics[0] == "dependency parsing" and "parsing" not in topics
     assert "dependency parsing" in run("experts", papers, "--author", name).stdout
 
 

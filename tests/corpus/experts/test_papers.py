@@ -73,11 +73,12 @@ def test_every_format_gives_the_same_paper(read, text, pack):
 
 def test_bibtex_keeps_percent_signs_organisations_and_repeated_keys(read):
     papers, _ = read(
-        '@string{t = "Trees"}\n@misc{a, title=t, author={{Barnes and Noble}}, abstract={5% of \\emph{all} trees}}\n'
+        '@string{t = "Trees"}\n@misc{a, title=t, author={{Barnes and Noble}\xa0and Li Wei},'
+        "abstract={5% of \\emph{all} trees}}\n"
         "@misc{a, title={Graphs}, author={Jane Doe}}"
     )
     assert papers == [
-        Paper("a", "Trees", "5% of all trees", ["Barnes and Noble"]),
+        Paper("a", "Trees", "5% of all trees", ["Barnes and Noble", "Li Wei"]),
         Paper("a", "Graphs", "", ["Jane Doe"]),
     ]
 

@@ -58,8 +58,8 @@ def test_credit_flows_up_to_a_term_that_the_author_never_wrote():
 def test_each_further_paper_counts_for_less():
     index = index_of(*[("Parsing", "", "Ada Okafor")] * 3, ("Parsing", "", "Boris Petrov"), ("Yeast", "", "Dan Ito"))
     answer = experts_on(index, "parsing")
-    assert scores(answer) == {"Ada Okafor": 1.833, "Boris Petrov": 1}
-    assert [paper["score"] for paper in answer["experts"][0]["papers"]] == [1, 0.5, 0.3333]
+    assert scores(answer) == {"Ada Okafor": 2.75, "Boris Petrov": 1.5}
+    assert [paper["score"] for paper in answer["experts"][0]["papers"]] == [1.5, 0.75, 0.5]
 
 
 def test_parts_of_words_break_a_tie():
