@@ -14,7 +14,6 @@ from records.lists import Array
 
 _PAIRS_AT_ONCE = 200_000
 _LEAST_WINDOW = 3
-_LEAST_VOTE = 0.05
 
 
 def codes_of(values: Array) -> Array:
@@ -66,6 +65,6 @@ class Scored:
     def clusters(self, threshold: float) -> Array:
         """Each mention's person, numbered from 1. Clusters join when the pairs between them are for it on balance."""
         votes = np.tanh((self.scores - threshold) / 2)
-        joined = cluster(self.pairs, votes, len(self.own_scores), _LEAST_VOTE)[self.groups]
+        joined = cluster(self.pairs, votes, len(self.own_scores), 0)[self.groups]
         alone = self.own_scores[self.groups] < threshold
         return pd.factorize(np.where(alone, -1 - np.arange(len(joined)), joined))[0] + 1

@@ -13,7 +13,7 @@ from corpus.persons.itemsets import choose_itemset, forward_selection, joint_ent
 from corpus.persons.language import FIELDS, Language
 from corpus.persons.linking import link
 from corpus.persons.mentions import Corpus
-from corpus.persons.pairs import pairs_sharing
+from corpus.persons.pairs import Scored, pairs_sharing
 from corpus.persons.priors import read_census, score_by_priors
 from linker.blocking.candidates import Candidates
 
@@ -113,6 +113,12 @@ def test_a_short_mention_means_the_last_person_who_fits():
 def test_a_large_block_is_cut_to_near_rows():
     pairs = pairs_sharing([np.zeros(1000)], np.arange(1000), 5000)
     assert (len(pairs.item), (pairs.row - pairs.item).max()) == (4985, 5)
+
+
+def test_a_person_with_more_mentions_than_are_compared_stays_one():
+    rows = np.arange(3000)
+    pairs = pairs_sharing([np.zeros(len(rows))], rows, 10_000)
+    assert set(Scored(rows, np.ones(len(rows)), pairs, np.full(len(pairs.item), 5.0)).clusters(0)) == {1}
 
 
 def test_pairwise_figures_leave_out_unknown_persons():
