@@ -122,7 +122,8 @@ class Evidence:
         # A name that goes with one forename only is likely one person's.
         known = pd.DataFrame({"sound": self._sounds, "forename": self._forenames}).assign(has=self._forenames != "")
         share = known.groupby(["sound", "forename"])["has"].transform("sum").to_numpy()
-        share = share / known.groupby("sound")["has"].transform("sum").to_numpy().clip(1)
+        with_any = known.groupby("sound")["has"].transform("sum").to_numpy()
+        share = np.where(with_any > 0, share / with_any.clip(1), 1)
         usual = np.maximum(share[ours], share[theirs]) * alike
         yield "usual_forename", usual * same_forename
         yield "usual_forename_left_out", usual * ~(same_forename | other_forename)

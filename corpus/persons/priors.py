@@ -1,5 +1,6 @@
 """Van der Burgh's linker: no field may differ, and the rarer what two mentions share, the surer the link."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def read_census(path: Path, language: Language) -> Census:
             raise CatalinkError(
                 f"{path}: the count of {row['value']!r} is {row['count']!r}, not a number like 12 or 0.5"
             )
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", row["count"]):
+            raise row.error(f"the count {row['count']} can be read in two ways; write thousands without a separator")
         rows.append((field, row["value"], count))
     if not rows:
         raise CatalinkError(f"{path} has no rows")

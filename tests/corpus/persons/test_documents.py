@@ -8,7 +8,7 @@ from runtime.errors import CatalinkError
 TEI = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>Edited by Ann Young</teiHeader><text><group>
 <text xml:id="a"><body><head><date when="1320-05-02">2 May</date></head>
   <ab>Grant to <name type="person" key="p1"> Ber<ex>nat</ex><!-- sic -->
-     de Rions<orig>Aruncio</orig></name>,<note>Over an erasure.</note> who is dead.</ab></body></text>
+     de Lormont<orig>Laureo</orig></name>,<note>Over an erasure.</note> who is dead.</ab></body></text>
 <text xml:id="b"><body><p>To Oli<lb break="no"/>ver<lb/>and others</p></body></text></group></text></TEI>"""
 PAGE = """<!DOCTYPE html><html><head><title>1001 (1380 V 19)</title></head><body><nav>Start</nav>
 <div class="text"><i>Zeuge</i><a class="anno-person" data-ref="p2">Jörg der Lueger</a> siegelt.</div><p>Rest</p>"""
@@ -17,8 +17,8 @@ PAGE = """<!DOCTYPE html><html><head><title>1001 (1380 V 19)</title></head><body
 def test_each_tei_text_is_a_document_without_the_editors_matter():
     first, second = parse_documents("roll.xml", TEI.encode(), Selectors())
     assert (first.name, first.year, second.name, second.year) == ("roll.xml#a", 1320, "roll.xml#b", None)
-    assert first.text == "2 May\u2029Grant to Bernat de Rions, who is dead.\u2029"
-    assert [(first.text[start:end], who) for start, end, who in first.marks] == [("Bernat de Rions", "p1")]
+    assert first.text == "2 May\u2029Grant to Bernat de Lormont, who is dead.\u2029"
+    assert [(first.text[start:end], who) for start, end, who in first.marks] == [("Bernat de Lormont", "p1")]
     assert second.text.strip() == "To Oliver and others"
 
 

@@ -41,14 +41,16 @@ def test_the_four_mentions_of_the_fine_roll():
     ("text", "expected"),
     [
         ("to Mr. Carkesse, desiring", "title=Mr|surname=Carkesse"),
+        ("to Master Bernat de Lormont", "title=Master|forename=Bernat|article=de|surname=Lormont"),
+        ("to Mr Lister of Alderton", "title=Mr|surname=Lister|provenance=Alderton"),
         ("by King Henry III at", "title=King|forename=Henry|regnal_number=III"),
         ("to William de la Pole of Hull", "forename=William|article=de la|surname=Pole|provenance=Hull"),
-        ("to Wihiam\nCoker", "forename=Wihiam|surname=Coker"),
-        ("made by hew bronsgrove &", "forename=hew|surname=bronsgrove"),
-        ("per Willelmum Olecorne et", "forename=Willelmum|surname=Olecorne"),
+        ("to Wihiam\nCarver", "forename=Wihiam|surname=Carver"),
+        ("made by hew bramcote &", "forename=hew|surname=bramcote"),
+        ("per Willelmum Oldacre et", "forename=Willelmum|surname=Oldacre"),
         ("und Herzog Rudolf IV. verbietet", "title=Herzog|forename=Rudolf|regnal_number=IV."),
-        ("mit hern Jacoben dem Chetner", "title=hern|forename=Jacoben|article=dem|surname=Chetner"),
-        ("und Jorig der Vo/elkchl ze Wienn", "forename=Jorig|article=der|surname=Vo/elkchl|provenance=Wienn"),
+        ("mit hern Jacoben dem Kastner", "title=hern|forename=Jacoben|article=dem|surname=Kastner"),
+        ("und Jorig der Vo/egler ze Wienn", "forename=Jorig|article=der|surname=Vo/egler|provenance=Wienn"),
         ("und Anna, seine Hausfrau, verkaufen", "forename=Anna|role=Hausfrau"),
     ],
 )
@@ -63,7 +65,10 @@ def test_saints_and_ordinary_words_are_no_persons(text):
 
 
 def test_a_surname_stands_alone_once_it_is_known():
-    assert list(found("Peter Rycrofte came. Then Rycrofte left for London.")["text"]) == ["Peter Rycrofte", "Rycrofte"]
+    assert list(found("Peter Ashcrofte came. Then Ashcrofte left for London.")["text"]) == [
+        "Peter Ashcrofte",
+        "Ashcrofte",
+    ]
 
 
 def test_spellings_and_cases_share_a_standard_form():

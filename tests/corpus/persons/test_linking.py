@@ -16,6 +16,7 @@ from corpus.persons.mentions import Corpus
 from corpus.persons.pairs import Scored, pairs_sharing
 from corpus.persons.priors import read_census, score_by_priors
 from linker.blocking.candidates import Candidates
+from runtime.errors import CatalinkError
 
 ENGLISH, GERMAN = Language("en"), Language("de")
 ITEMS = np.array(
@@ -97,12 +98,23 @@ def test_spellings_join_and_a_century_or_a_forename_parts():
     assert list(linked(GERMAN, *texts).clusters) == [1, 1, 2, 3]
 
 
+def test_a_surname_that_never_has_a_forename_is_one_person():
+    assert list(linked(ENGLISH, (None, "A letter to Mr. Carkesse"), (None, "that Mr. Carkesse be")).clusters) == [1, 1]
+
+
+@pytest.mark.parametrize("count", ["4.000", "n/a", "0"])
+def test_a_doubtful_count_in_a_census_is_refused(tmp_path, count):
+    (tmp_path / "census.csv").write_text(f"field,value,count\nsurname,Lee,{count}\n")
+    with pytest.raises(CatalinkError, match=count):
+        read_census(tmp_path / "census.csv", ENGLISH)
+
+
 def test_the_same_company_raises_the_score():
     def score(companion):
-        scored = linked(ENGLISH, (1600, "John Lee and Hugh Napton"), (1600, f"John Lee and {companion}")).scored
+        scored = linked(ENGLISH, (1600, "John Lee and Hugh Norcott"), (1600, f"John Lee and {companion}")).scored
         return scored.scores[(scored.pairs.item == 0) & (scored.pairs.row == 2)].item()
 
-    assert score("Hugh Napton") > score("Hugh Gosling")
+    assert score("Hugh Norcott") > score("Hugh Gosling")
 
 
 def test_a_short_mention_means_the_last_person_who_fits():
