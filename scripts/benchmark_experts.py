@@ -1,6 +1,6 @@
 """Print the figures in docs/experts.md.
 
-python -m scripts.benchmark_experts --data FOLDER [names] [held-out] [reviewers] [timings]
+python -m scripts.benchmark_experts --data FOLDER [names] [initials] [held-out] [reviewers] [timings]
 """
 
 import argparse
@@ -24,6 +24,7 @@ import numpy as np
 import yaml
 from lxml import etree
 
+from corpus.experts.authors import consolidate
 from corpus.experts.building import build_index
 from corpus.experts.known_names import from_packages
 from corpus.experts.papers import Paper
@@ -100,6 +101,29 @@ def names(data):
     true, found = name_pairs(listed, build_index(with_listed(acl_papers(data), listed), from_packages()))
     for half in HALVES:
         print("Name variants,", name_scores(listed, true, found, half))
+
+
+def initials(data):
+    """A fifth of the papers lose their authors' given names. The truth is who they were with their full names."""
+    papers, chance = [paper for paper in acl_papers(data) if paper.authors], random.Random(0)
+    cut = {number for number in range(len(papers)) if chance.random() < 0.2}
+    full = [paper.authors for paper in papers]
+    short = [[f"{name[0]}. {name.split()[-1]}" if " " in name else name for name in names] for names in full]
+    vectors = build_index(papers, from_packages()).vectors
+    truth = consolidate(full, vectors, from_packages())
+    found = consolidate([(short if at in cut else full)[at] for at in range(len(papers))], vectors, from_packages())
+    mentions = list(zip(truth.spellings, truth.papers.tolist(), truth.people, found.people, strict=True))
+    in_full = defaultdict(set)
+    for _, paper, true, person in mentions:
+        if paper not in cut:
+            in_full[person].add(true)
+    findable = set().union(*in_full.values())
+    for half in HALVES:
+        asked = [(true, person) for name, paper, true, person in mentions if paper in cut and half_of(name) == half]
+        right = sum(true in in_full[person] for true, person in asked)
+        precision = right / sum(bool(in_full[person]) for _, person in asked)
+        recall = right / sum(true in findable for true, _ in asked)
+        print(f"Initials, {half}: {len(asked):,} names, precision {precision:.3f}, recall {recall:.3f}")
 
 
 def scores_of(index, texts):
@@ -222,7 +246,7 @@ def cpu_seconds():
 
 
 def main():
-    parts = {"names": names, "held-out": held_out, "reviewers": reviewers, "timings": timings}
+    parts = {"names": names, "initials": initials, "held-out": held_out, "reviewers": reviewers, "timings": timings}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds authors/")
     parser.add_argument("parts", nargs="*", default=list(parts), metavar="PART")

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from corpus.experts.known_names import KnownNames
 from corpus.experts.name_changes import MOST_EVIDENCE, NameChanges
@@ -19,8 +19,8 @@ from linker.blocking.candidates import Candidates
 from linker.tables.clusters import cluster
 from records.lists import Array
 
-_LIKELY = 0.6
-_CLEAR_LEAD = 1.0  # log-odds, as are the next
+_LIKELY, _CLEAR = 0.6, 0.85
+# Log-odds.
 _FIRST_CO_AUTHOR, _MORE_CO_AUTHORS, _NO_CO_AUTHOR, _MOST_FOR_STRANGERS = 3.0, 1.0, -0.6, 4.0
 _PER_COSINE, _USUAL_COSINE, _MOST_FOR_TOPICS = 15.0, 0.06, 1.5
 _VETO = -1e9
@@ -168,9 +168,9 @@ class _Evidence:
             odds = context.odds(groups).reshape(-1, len(by_name))
             # Names count up to a point: that John is rarer than Jane says nothing of "J."
             odds += np.minimum(list(by_name.values()), _FIRST_CO_AUTHOR)
-            for paper, row in zip(papers[short], odds, strict=True):
-                *_, second, best = np.sort(np.append(row, 0))
-                if best - second > _CLEAR_LEAD:
+            chances = softmax(np.pad(odds, ((0, 0), (0, 1))), axis=1)[:, :-1]  # The last is somebody else.
+            for paper, row in zip(papers[short], chances, strict=True):
+                if row.max() > _CLEAR:
                     found[short, paper] = list(by_name)[row.argmax()]
         return found
 

@@ -96,6 +96,11 @@ def test_topics_settle_an_initial():
     assert found == {frozenset({"John Smith"}): [0], frozenset({"Jane Smith", "J. Smith"}): [1, 2]}
 
 
+def test_a_topic_does_not_settle_an_initial_that_fits_many():
+    rivals = [("", f"{name} Smith") for name in ("Jane", "Julia", "Jacob", "Jorge", "Jeremy")]
+    assert frozenset({"J. Smith"}) in people((PARSING, "John Smith"), (PARSING, "J. Smith"), *rivals)
+
+
 def test_two_names_on_one_paper_are_two_people():
     assert len(people((PARSING, "John Smith", "J. Smith"), (PARSING, "John Smith"))) == 2
 
