@@ -43,6 +43,13 @@ def standing_verdicts(store: Store, collection: Collection, merges: Merges) -> t
     return latest.filter(confirmed).select(PAIR.names), latest.filter(pc.invert(confirmed)).select(PAIR.names)
 
 
+def newest_verdict(store: Store, collection: Collection, *, reviews: bool = True) -> int:
+    """A number that grows with each verdict."""
+    query = select(func.max(Verdict.id)).filter_by(**scope(collection))
+    with store.session() as session:
+        return session.scalar(query if reviews else query.where(Verdict.source != REVIEW)) or 0
+
+
 class VerdictBook:
     """Takes what one source says now, and keeps it where that source last said something else."""
 

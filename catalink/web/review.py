@@ -2,7 +2,9 @@
 
 from typing import Any
 
+import pyarrow as pa
 from flask import Blueprint, Response, after_this_request, render_template
+from markupsafe import escape
 from werkzeug.exceptions import BadRequest, NotFound
 
 from catalink.web.stations import Station, Stations, entity_named
@@ -12,7 +14,7 @@ from linker.serving.cards import Candidate, Card
 from linker.serving.queue import AUDIT, QUEUES
 from records.catalogs import Entity, get_catalog
 from runtime.errors import CatalinkError
-from store.ledger import WRONG
+from store.ledger import RIGHT, WRONG
 from store.row_models import LONGEST_KEY
 from store.verdicts import Pair
 from wikidata.entity_json import is_qid
@@ -46,9 +48,15 @@ def review_pages(stations: Stations) -> Blueprint:
             raise BadRequest("left must be a QID like Q42")
         if len(tid) > LONGEST_KEY or not station.desk.entity.collection.is_identifier(tid):
             raise BadRequest(f"right must be an identifier of {station.desk.entity}")
+        if decision.verdict == RIGHT and station.desk.locate(pa.array([tid]))[0] < 0:
+            raise BadRequest(f"{station.desk.entity} has no record {tid}")
         with station.queue_lock:
             before = station.queue.record((qid, tid), decision.verdict)
-        return {"before": before, "html": render_template("review_card.html", **_state(station, queue))}
+        try:
+            html = render_template("review_card.html", **_state(station, queue))
+        except CatalinkError as error:  # The verdict is saved, and the page must not say otherwise.
+            html = f"<p>The next card failed: {escape(error)}. Reload the page.</p>"
+        return {"before": before, "html": html}
 
     return pages
 

@@ -40,6 +40,8 @@ class Station:
 
     def card(self, pair: Pair) -> "Future[Card | None]":
         """Asking for a card sets it being made, so asking early has it ready."""
+        if (card := self._card(pair)).done() and card.exception():  # The fault may have passed.
+            self._card.cache_clear()
         return self._card(pair)
 
     def answerer(self, kind: type[Answerer]) -> Pool:

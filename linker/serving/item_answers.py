@@ -23,6 +23,7 @@ from store.pairs import are_in, union
 from store.parts import SUBCLASSES
 from store.reading import open_columns
 from store.scattered_rows import ScatteredRows
+from store.verdicts import newest_verdict
 
 _ITEMS_AT_ONCE = 20_000
 _KEYED_FIELDS = ["urls", "identifiers", *POSITION]
@@ -34,13 +35,14 @@ class ItemAnswerer(Answerer):
     def __init__(self, desk: Desk, options: Options) -> None:
         super().__init__(desk, options)
         stored = desk.job.items_import
-        columns, known = open_columns(desk.store, stored), known_links(desk.store, desk.entity)
+        columns = open_columns(desk.store, stored)
         self._items, self._index = ScatteredRows(columns), Index(columns, stored.rows)
         self._qids = lists.whole(
             pa.concat_tables([columns.schema.empty_table().select([0]), *columns.batches([])])["id"]
         )
         self._profiles = ScatteredRows(_profiles(desk, columns, self._index))
-        self._closed, self._linked, self._wrong = np.zeros(stored.rows, bool), union(known.taken), known.wrong
+        self._closed, self._read_up_to = np.zeros(stored.rows, bool), -1
+        self._follow_verdicts()
         self._families = [family for family in desk.families if family != "related"]
         for family in self._families:
             self._index.add_family(family, _KEYED_FIELDS, partial(self._keys, family))
@@ -50,7 +52,14 @@ class ItemAnswerer(Answerer):
         row = pc.index(self._qids, identifier).as_py()
         return self._items.take(np.array([row])).to_pylist()[0] if row >= 0 else None
 
+    def _follow_verdicts(self) -> None:
+        store, entity = self._desk.store, self._desk.entity
+        if (newest := newest_verdict(store, entity.collection)) != self._read_up_to:
+            known = known_links(store, entity)
+            self._linked, self._wrong, self._read_up_to = union(known.taken), known.wrong, newest
+
     def _stated(self, tids: pa.Array, owners: Array) -> Candidates:
+        self._follow_verdicts()
         links = self._linked.filter(pc.is_in(self._linked["tid"], tids))
         held = pa.table({"tid": tids, "query": owners}).join(links, "tid", join_type="inner")
         rows = np.flatnonzero(lists.to_numpy(pc.is_in(self._qids, lists.whole(held["qid"]))))

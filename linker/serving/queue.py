@@ -21,7 +21,7 @@ from store.database import Store
 from store.ledger import RIGHT, UNSURE, WRONG
 from store.pairs import Merges, as_tuples
 from store.reviews import Reviews, record_review
-from store.verdicts import Pair, standing_verdicts
+from store.verdicts import Pair, newest_verdict, standing_verdicts
 
 DOUBTFUL, AUDIT = "doubtful", "audit"
 QUEUES = (DOUBTFUL, AUDIT, UNSURE)
@@ -58,18 +58,24 @@ class Queue:
         self._store, self._collection = store, entity.collection
         self._orders = {DOUBTFUL: as_tuples(_most_instructive(links)), AUDIT: as_tuples(_shuffled(links, seed))}
         self._proposed = {name: dict(order) for name, order in self._orders.items()}
-        standing = standing_verdicts(store, entity.collection, Merges(store, entity.collection))
         self._reviews = Reviews(store, entity.collection)
-        self._elsewhere = {
-            pair: verdict
-            for verdict, table in zip((RIGHT, WRONG), standing, strict=True)
-            for pair in as_tuples(table)
-            if self._reviews.latest.get(pair) != verdict
-        }
+        self._elsewhere: dict[Pair, str] = {}  # the standing verdicts that are not reviews
+        self._ever_elsewhere: set[Pair] = set()
+        self._read_up_to: int | None = None
         self.refresh()
 
     def refresh(self) -> None:
         self._reviews.refresh()
+        if (newest := newest_verdict(self._store, self._collection, reviews=False)) != self._read_up_to:
+            standing = standing_verdicts(self._store, self._collection, Merges(self._store, self._collection))
+            self._read_up_to = newest
+            self._elsewhere = {
+                pair: verdict
+                for verdict, table in zip((RIGHT, WRONG), standing, strict=True)
+                for pair in as_tuples(table)
+                if self._reviews.latest.get(pair) != verdict
+            }
+            self._ever_elsewhere.update(self._elsewhere)
         self._said = self._reviews.latest | self._elsewhere
         confirmed = [pair for pair, verdict in self._said.items() if verdict == RIGHT]
         self._record_of, self._item_of = dict(confirmed), {tid: qid for qid, tid in confirmed}
@@ -110,10 +116,14 @@ class Queue:
         self.refresh()
         (qid, tid), before = pair, self._reviews.latest.get(pair)
         if verdict == RIGHT:
+            if self._elsewhere.get(pair) == WRONG:
+                raise CatalinkError(f"people have rejected {qid} as {tid} elsewhere; reload the page")
             for other in ((qid, self._record_of.get(qid, tid)), (self._item_of.get(tid, qid), tid)):
                 if other != pair:
                     raise CatalinkError(f"{other[0]} is confirmed as {other[1]} already")
         record_review(self._store, self._collection, pair, verdict)
+        if pair in self._ever_elsewhere:  # Which of its verdicts stands may have changed.
+            self._read_up_to = None
         self.refresh()
         return before
 

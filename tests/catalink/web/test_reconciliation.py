@@ -166,3 +166,10 @@ def test_any_query_is_read_or_refused(name, properties):
         assert len(read_batch(json.dumps({"a": query(name, **properties)}), ACTOR).records) == 1
     except HTTPException as error:
         assert 400 <= error.code < 500
+
+
+def test_a_rejection_holds_from_the_next_query_on(client, cases):
+    named = query("Quentina Wharf", P569="1950", P345=cases["plain"][1], P106="Q33999")
+    assert best(ask(client, ITEMS, named)) == [(cases["plain"][0], True)]
+    judge(client, cases["plain"], "wrong")
+    assert best(ask(client, ITEMS, named)) != [(cases["plain"][0], True)]

@@ -11,6 +11,7 @@ from ingester.links import plan_links
 from linker.options import Options
 from linker.serving.queue import Audit
 from linker.tasks import link
+from runtime.errors import CatalinkError
 from scripts.browser import CATALINK
 from store.backup import back_up, restore
 from store.database import Store
@@ -152,3 +153,43 @@ def test_the_overview_shows_decisions_reverts_and_reports(client, world, store, 
 def test_an_empty_workspace_says_what_to_run(store, path, code):
     reply = make_app(store).test_client().get(path)
     assert reply.status_code == code and ("catalink run" if code == 200 else "importer wikidata") in reply.text
+
+
+def judged_on_wikidata(store, world, link, verdict):
+    book = VerdictBook(store, world.entity.collection, WIKIDATA)
+    book.note(*link, verdict, "by somebody")
+    book.save()
+
+
+def posted(client, link, verdict):
+    return client.post(DOUBTFUL, json={"left": link[0], "right": link[1], "verdict": verdict})
+
+
+def test_a_link_rejected_elsewhere_meanwhile_is_neither_asked_nor_confirmed(client, world, store):
+    shown = asked(client.get(DOUBTFUL).text)
+    judged_on_wikidata(store, world, shown, "wrong")
+    assert "rejected" in posted(client, shown, "right").json["error"]
+    assert asked(client.get(DOUBTFUL).text) != shown
+
+
+def test_rejecting_a_link_confirmed_elsewhere_frees_its_item(client, world, store, cases):
+    qid, first, second = cases["tie"]
+    judged_on_wikidata(store, world, (qid, first), "right")
+    assert posted(client, (qid, second), "right").status_code == 409
+    judge(client, (qid, first), "wrong")
+    assert posted(client, (qid, second), "right").status_code == 200
+
+
+def test_a_record_that_does_not_exist_cannot_be_confirmed(client, cases):
+    assert posted(client, (cases["tie"][0], "nm9999991"), "right").status_code == 400
+
+
+def test_a_failed_card_loses_no_verdict_and_is_made_again(client, world, store, cases, monkeypatch):
+    def failing(desk, link):
+        raise CatalinkError("a <passing> fault")
+
+    with monkeypatch.context() as for_now:
+        for_now.setattr("catalink.web.stations.make_card", failing)
+        assert "a &lt;passing&gt; fault" in judge(client, cases["plain"], "wrong")["html"]
+    assert cases["plain"] in as_tuples(known_links(store, world.entity).wrong)
+    assert asked(client.get(DOUBTFUL).text)
