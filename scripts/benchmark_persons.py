@@ -1,9 +1,9 @@
 """Measure `catalink persons` on the Vienna charters and on Records of Early English Drama.
 
-    python scripts/benchmark_persons.py DATA [--half development] [--fit]
+    python -m scripts.benchmark_persons DATA [--half development]
 
 DATA holds history/vienna/documents.tar.gz and history/reed/*.xml.gz. A hash of its name puts each document in the
-development or the test half. --fit writes the default linker's weights anew, from the development half.
+development or the test half.
 """
 
 import argparse
@@ -16,14 +16,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from sklearn.linear_model import LogisticRegression
 
-from corpus.persons import evidence
 from corpus.persons.documents import Document, Selectors, parse_documents
-from corpus.persons.evaluation import Curve, extraction, f_beta, pair_counts, pairwise, true_persons
-from corpus.persons.itemsets import choose_itemset
-from corpus.persons.language import DATA
+from corpus.persons.evaluation import Curve, extraction, f_beta, pairwise, true_persons
 from corpus.persons.linking import Method, link
 from corpus.persons.mentions import Corpus
 
@@ -57,34 +52,6 @@ def reed(data: Path, half: str, selectors: Selectors = REED) -> Iterator[Documen
                 yield replace(document, marks=[mark._replace(person=n[0] if len(n) == 1 else "") for mark, n in marks])
 
 
-def fit(corpora: list[Corpus]) -> dict[str, float]:
-    """A logistic regression on the candidate pairs, in which each corpus counts the same."""
-    features, labels, weights = [], [], []
-    for corpus in corpora:
-        entries = corpus.found["entry"].to_numpy()
-        context = choose_itemset(corpus, corpus.found, ITEMSET_SIZE).present[entries]
-        compared = evidence.Evidence(corpus.language.records(corpus.found), entries, corpus.years[entries], context)
-        counts = pair_counts(compared.scored(), true_persons(corpus.found, corpus.marks))
-        frame = pd.DataFrame(dict(compared.features()), dtype=float)
-        for label, count in zip((1, 0), counts, strict=True):
-            features.append(frame[count > 0])
-            labels.append(np.full(len(features[-1]), label))
-            weights.append(np.sqrt(count[count > 0]) * 5000 / np.sqrt(counts[0]).sum())
-    table, found = pd.concat(features), {}
-    # The context words are optional, so the other weights must hold without them.
-    for columns in (table.columns, table.columns.drop("shared_context")):
-        model = LogisticRegression(C=0.3, fit_intercept=False, solver="newton-cholesky")
-        model.fit(table[columns], np.concatenate(labels), np.concatenate(weights))
-        found |= dict(zip(columns, model.coef_[0], strict=True))
-    return found
-
-
-def write_weights(weights: dict[str, float]) -> None:
-    lines = [f"{name} = {weight:.2f}\n" for name, weight in weights.items()]
-    heading = "# Log-odds for the features in evidence.py, written by scripts/benchmark_persons.py --fit.\n"
-    (DATA / "weights.toml").write_text(heading + "".join(lines), encoding="utf-8")
-
-
 def show(label: str, figures: dict[str, float]) -> None:
     print(f"{label:44}", ", ".join(f"{name} {round(value, 3)}" for name, value in figures.items()), flush=True)
 
@@ -116,11 +83,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--half", choices=HALVES, default="test")
-    parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
     development = {read: Corpus(list(read(arguments.data, "development"))) for read in (vienna, reed)}
-    if arguments.fit:
-        write_weights(fit(list(development.values())))
     for read, known in development.items():
         report(read.__name__, Corpus(list(read(arguments.data, arguments.half))), known)
     annotated = Corpus(list(reed(arguments.data, arguments.half, REED_WITH_ENDNOTES)))

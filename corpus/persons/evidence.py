@@ -1,7 +1,7 @@
 """The default linker: names, dates and the people mentioned together, each with a weight and none with a veto."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -17,18 +17,13 @@ from records import lists
 from records.lists import Array
 from records.sounds import skeletons
 
-THRESHOLD = -0.7  # log-odds
+THRESHOLD = -1.0  # log-odds
 
 _WITHIN_DOCUMENT = 4.0  # log-odds
 _MOST_PAIRS = 500_000  # for each key
 _NAMES_AT_ONCE = 50_000
 _COMPANY = 100  # persons in a row; a longer document counts as several
-_VOWELS = r"(?<=.)[aeiouh]"
-_GENERATION, _LIFETIME = 25, 70
-
-
-def shipped_weights() -> dict[str, float]:
-    return tomllib.loads((DATA / "weights.toml").read_text(encoding="utf-8"))
+_GENERATION = 25  # years
 
 
 class Evidence:
@@ -50,11 +45,11 @@ class Evidence:
         self._kin = np.where(self._names == "", before.fillna(""), "")
         self.pairs = self._candidates()
 
-    def scored(self, weights: Mapping[str, float] | None = None) -> Scored:
-        weights = weights or shipped_weights()
+    def scored(self) -> Scored:
+        weights = tomllib.loads((DATA / "weights.toml").read_text(encoding="utf-8"))
         scores = np.zeros(len(self.pairs.item))
         for name, values in self.features():
-            scores += weights.get(name, 0) * values
+            scores += weights[name] * values
         return Scored(self.groups, np.full(self._count, _WITHIN_DOCUMENT), self.pairs, scores)
 
     def _candidates(self) -> Candidates:
@@ -73,33 +68,26 @@ class Evidence:
         ours, theirs = self.pairs.item, self.pairs.row
         yield "bias", np.ones(len(ours))
         yield from self._name_features()
-        for field in ("surname", "provenance", "regnal_number"):
-            same, differs = self._agreement(self._persons[field].to_numpy())
-            yield f"same_{field}", same
-            yield f"other_{field}", differs
+        numbers = self._agreement(self._persons["regnal_number"].to_numpy())
+        yield from zip(("same_regnal_number", "other_regnal_number"), numbers, strict=True)
+        titles, roles = self._words_held("title"), self._words_held("role")
+        yield "shared_title", np.sqrt(self._shared_rarity(titles))
+        yield "shared_role", np.sqrt(self._shared_rarity(roles))
+        # Kings and dukes go without a surname, and their title does its work.
         unnamed = (self._persons["surname"] == "").to_numpy()
-        for field in ("title", "role"):
-            words = self._records[field].str.split().explode().fillna("")
-            held = counted(self.groups[words.index], codes_of(words.to_numpy()), self._count)
-            rarity, has = self._shared_rarity(held), np.diff(held.indptr) > 0
-            yield f"shared_{field}", np.sqrt(rarity)
-            yield f"shared_{field}_without_surname", np.sqrt(rarity) * (unnamed[ours] & unnamed[theirs])
-            # Kings and dukes go without a surname, and their title does its work.
-            in_place_of_surname = (held.sign().T @ unnamed.astype(float)) / (held.sign().sum(axis=0) + 2)
-            telling = shared(held.sign().multiply(in_place_of_surname**2).tocsr(), held.sign(), self.pairs).clip(max=1)
-            yield f"{field}_in_place_of_surname", telling * (unnamed[ours] & unnamed[theirs])
-            yield f"other_{field}", has[ours] & has[theirs] & (rarity == 0)
+        in_place_of_surname = (titles.T @ unnamed.astype(float)) / (titles.sum(axis=0) + 2)
+        telling = shared(titles.multiply(in_place_of_surname**2).tocsr(), titles, self.pairs).clip(max=1)
+        yield "title_in_place_of_surname", telling * (unnamed[ours] & unnamed[theirs])
         gap = np.nan_to_num(np.abs(self._years[ours] - self._years[theirs]), nan=5)
-        yield "years_apart", np.log1p(gap)
         yield "generations_apart", (gap / _GENERATION).clip(max=4)
-        yield "lifetime_apart", gap > _LIFETIME
-        yield "same_year", gap == 0
-        yield "years_apart_without_surname", np.log1p(gap) * (unnamed[ours] | unnamed[theirs])
-        yield "same_document", self._entries[ours] == self._entries[theirs]
         yield from zip(("same_kin", "other_kin"), self._agreement(self._kin), strict=True)
         yield "shared_company", np.log1p(self._shared_company())
         if self._context is not None:
             yield "shared_context", np.sqrt(self._shared_rarity(sparse.csr_array(self._context * 1.0)))
+
+    def _words_held(self, field: str) -> sparse.csr_array:
+        words = self._records[field].str.split().explode().fillna("")
+        return counted(self.groups[words.index], codes_of(words.to_numpy()), self._count).sign()
 
     def _name_features(self) -> Iterator[tuple[str, Array]]:
         ours, theirs = self.pairs.item, self.pairs.row
@@ -108,14 +96,10 @@ class Evidence:
         named = same_name | other_name
         spelling, sound, start = _likeness(self._names, self.pairs, named)
         alike = ((spelling - 0.5) * 2).clip(0)
-        yield "same_forename", same_forename
         yield "other_forename", other_forename
         yield "alike_forename", ((_likeness(self._forenames, self.pairs, other_forename)[0] - 0.5) * 2).clip(0)
         yield "rare_forename", same_forename * _rarity(self._forenames)[ours]
         yield "both_named", named
-        yield "one_named", (self._names[ours] != "") != (self._names[theirs] != "")
-        yield "same_name", same_name
-        yield "name_spelling", spelling
         yield "name_sound", sound
         yield "name_start", start
         yield "alike_name", alike
@@ -127,12 +111,6 @@ class Evidence:
         usual = np.maximum(share[ours], share[theirs]) * alike
         yield "usual_forename", usual * same_forename
         yield "usual_forename_left_out", usual * ~(same_forename | other_forename)
-        same_sound = self._agreement(self._sounds)[0]
-        yield "usual_forename_with_sound", np.maximum(share[ours], share[theirs]) * same_sound * same_forename
-        yield "name_but_for_vowels", self._agreement(pd.Series(self._names).str.replace(_VOWELS, "", regex=True))[0]
-        yield "no_forenames", (self._forenames[ours] == "") & (self._forenames[theirs] == "")
-        placed = (self._persons["surname"] == "").to_numpy()
-        yield "name_is_place", alike * (placed[ours] | placed[theirs])
 
     def _agreement(self, values: Array) -> tuple[Array, Array]:
         codes = codes_of(values)
