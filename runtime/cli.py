@@ -1,5 +1,6 @@
 """What every command group shares: lazy loading, and one-line errors."""
 
+import gc
 import io
 import pkgutil
 import sys
@@ -8,6 +9,9 @@ from typing import Any
 import click
 
 from runtime.errors import CatalinkError, cause_of
+
+# At Python's default, the collector takes a good part of the time that the libraries need to load.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class Commands(click.Group):
@@ -29,6 +33,7 @@ class Commands(click.Group):
         return pkgutil.resolve_name(location) if location else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the locale cannot spell must not end a command.
             sys.stdout.reconfigure(errors="backslashreplace")
         try:

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from scripts.score_links import best_rows, curve, f1, lay_out, rates, read_items
@@ -100,7 +101,8 @@ def main():
         folder = Path(scratch)
         if record_count(folder, options.db):
             raise SystemExit("--db holds imports already, which this would replace")
-        truth = prepare(dump, folder)
+        with ProcessPoolExecutor(1) as apart:  # A child's peak memory would include this process's.
+            truth = apart.submit(prepare, dump, folder).result()
         rows = measure(dump.name, folder, options.db)
         rows[peer] = timed([sys.executable, *arguments], folder, "")
         print(f"| | seconds | against {peer} | peak GB |\n|---|---|---|---|")
