@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, func, insert, select, update
 from sqlalchemy.orm import Session, aliased
 
 from records.catalogs import Collection
@@ -99,14 +99,16 @@ def record_offers(
     pairs: Iterable[Pair],
     arrived_at: datetime | None = None,
 ) -> None:
+    where, wanted = {**scope(collection), "channel": channel}, set(pairs)
     with store.session() as session:
-        stored = {(each.qid, each.tid): each for each in offers_in(session, collection, channel)}
-        for qid, tid in set(pairs):
-            offer = stored.get((qid, tid)) or Offer(
-                **scope(collection), channel=channel, qid=qid, tid=tid, checked_at=now()
-            )
-            offer.arrived_at = offer.arrived_at or arrived_at
-            session.add(offer)
+        rows = session.execute(select(Offer.qid, Offer.tid, Offer.arrived_at).filter_by(**where))
+        arrivals = {(qid, tid): arrival for qid, tid, arrival in rows}
+        new = wanted - arrivals.keys()
+        arriving = {pair for pair in wanted - new if arrived_at and not arrivals[pair]}
+        for statement, some, more in ((insert(Offer), new, {"checked_at": now()}), (update(Offer), arriving, {})):
+            if some:
+                fields = {**where, "arrived_at": arrived_at, **more}
+                session.execute(statement, [{"qid": qid, "tid": tid, **fields} for qid, tid in some])
 
 
 def _counts() -> ColumnElement[bool]:

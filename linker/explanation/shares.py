@@ -32,6 +32,9 @@ def feature_shares(model: Model, pair: pd.Series, typical: Array) -> tuple[float
     turn, starts = np.vstack([turn, width - 1 - turn]), np.vstack([starts, starts])
     changed = turn[:, None, :] < np.arange(width + 1)[None, :, None]
     mixed = np.where(changed, pair.to_numpy(np.float32), starts[:, None, :]).reshape(-1, width)
-    log_odds = model.pair_log_odds(pd.DataFrame(mixed, columns=pair.index)).reshape(len(starts), width + 1)
+    # Most steps change nothing, since both pairs have the same value or none, and need no score of their own.
+    is_new = np.append(True, np.diff(mixed.view(np.uint32), axis=0).any(axis=1))
+    scored = model.pair_log_odds(pd.DataFrame(mixed[is_new], columns=pair.index))
+    log_odds = scored[np.cumsum(is_new) - 1].reshape(len(starts), width + 1)
     changes = np.take_along_axis(np.diff(log_odds), turn, axis=1)
     return float(log_odds[:, 0].mean()), pd.Series(changes.mean(axis=0), pair.index)
