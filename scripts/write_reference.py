@@ -37,7 +37,8 @@ edits_per_run = 100
 
 
 def help_sections(command, name):
-    context = click.Context(command, info_name=name.removeprefix("catalink ") if name.count(" ") > 1 else name)
+    shown = name.removeprefix("catalink ") if name.count(" ") > 1 else name
+    context = click.Context(command, info_name=shown, help_option_names=["-h", "--help"])
     if isinstance(command, click.Group):
         for each in command.list_commands(context):
             yield from help_sections(command.get_command(context, each), f"{name} {each}")

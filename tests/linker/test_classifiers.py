@@ -26,7 +26,7 @@ def made_up_pairs(count, seed):
     labels = (random.random(count) < 0.3).astype(np.int8)
     gap = np.where(labels, 0, random.integers(0, 60, count))
     columns = {
-        "name_levenshtein": random.normal(0.45 + 0.45 * labels, 0.1),
+        "name_bigram_cosine": random.normal(0.45 + 0.45 * labels, 0.1),
         "born_gap": np.where(random.random(count) < 0.3, np.nan, gap),
         "record_type": random.choice([700_001, 12, np.nan], count),
         "url_exact": np.nan,
