@@ -11,6 +11,7 @@ import httpx
 from importer.offers import Offer
 from runtime.errors import CatalinkError, explained
 from runtime.files import flush_to_disk
+from runtime.fingerprints import of_content
 from runtime.http import TryAgain, check_status, retrying
 from runtime.progress import note, step
 
@@ -92,5 +93,5 @@ def _receive(response: httpx.Response, partial: Path, have: int) -> None:
 
 
 def _sha256(path: Path) -> str:
-    with step(f"Checking {path.stem}"), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with step(f"Checking {path.stem}"):
+        return of_content(path)

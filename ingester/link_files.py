@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ingester.links import CONFIDENT, UNCERTAIN
 from ingester.plan import Plan, PlannedEdit, make_plan
 from ingester.retyped import refuse_retyped
 from ingester.verdicts_file import read_verdict
 from records.catalogs import Entity
+from records.decisions import CONFIDENT, UNCERTAIN
 from records.tables import read_rows
 from runtime.errors import CatalinkError, explained
 from runtime.files import open_dump

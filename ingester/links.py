@@ -15,6 +15,7 @@ from ingester.plan import (
     refuse_stale,
 )
 from records.catalogs import Entity
+from records.decisions import CONFIDENT
 from runtime.errors import CatalinkError
 from store.collections import imports_of
 from store.database import Store
@@ -25,7 +26,6 @@ from store.parts import links_of
 from store.reading import read_part
 from store.reviews import Reviews
 
-CONFIDENT, UNCERTAIN = "confident", "uncertain"
 UPLOAD = "upload"
 
 

@@ -59,6 +59,10 @@ def stop_file(store: Store) -> Path:
     return store.home / "STOP"
 
 
+def reason_to_stop(store: Store) -> str | None:
+    return f"the stop file {stop_file(store)} exists" if stop_file(store).exists() else None
+
+
 def editing_lock(store: Store, catalog: str) -> AbstractContextManager[None]:
     return store.lock(f"edits_{catalog}", f"sending or checking edits for {catalog}")
 
@@ -193,5 +197,5 @@ class Sender:
             time.sleep(min(_SECONDS_BETWEEN_LOOKS, busy.pause - waited))
 
     def _heed_stop_file(self) -> None:
-        if self._heeds_stop and stop_file(self._store).exists():
-            raise Stopped(f"the stop file {stop_file(self._store)} exists")
+        if self._heeds_stop and (reason := reason_to_stop(self._store)):
+            raise Stopped(reason)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from records import lists, schema
 from records.catalogs import Entity, get_catalog
+from records.decisions import CONFIDENT
 from store.collections import imports_of
 from store.database import Store
 from store.known_links import known_links
@@ -50,7 +51,7 @@ def _confident_links(store: Store, entity: Entity) -> pa.Table | None:
     made = store.current(links_of(entity))
     if not made or made.details["imports"] != [each.token for each in imports_of(store, entity.collection)]:
         return None
-    links = read_part(store, links_of(entity)).filter(pc.field("decision") == "confident")
+    links = read_part(store, links_of(entity)).filter(pc.field("decision") == CONFIDENT)
     return without(links.select(["qid", "tid"]), known_links(store, entity).wrong)
 
 

@@ -9,10 +9,11 @@ from linker.blocking.candidates import Candidates
 from linker.evidence import agrees_beyond_name, contradiction
 from linker.job import Backlinks
 from linker.model import Model
-from linker.options import CONFIDENT, NO_MATCH, UNCERTAIN, Options
+from linker.options import Options
 from linker.pairs import Pairs
 from linker.promise import Promise, Share, corrected, estimate_share, make_promise, promise_at
 from linker.shortlist import shortlist
+from records.decisions import CONFIDENT, NO_MATCH, UNCERTAIN
 from records.lists import Array
 
 TIED = "another record fits as well"

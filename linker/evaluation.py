@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linker.blocking.candidates import Candidates
-from linker.classifiers.folds import log_odds_of
 from linker.decision import decide
 from linker.examples import Examples
 from linker.job import Backlinks
-from linker.model import Model, in_folds, model_from_scores, training_fold_count
-from linker.options import CONFIDENT, Options
+from linker.model import Model, model_from_scores, training_fold_count
+from linker.options import Options
+from records.decisions import CONFIDENT
 from records.lists import Array
 from runtime.errors import CatalinkError
 from runtime.parallel import map_partitions
@@ -81,14 +80,6 @@ def require_folds(examples: Examples, fold_count: int) -> None:
     if (items := len(np.unique(examples.group[examples.weight > 0]))) < 2 * fold_count:
         raise CatalinkError(f"{fold_count} folds need {2 * fold_count} linked items, and there are {items}")
     training_fold_count(examples)  # Fails, before any fit, if there is too little to learn from.
-
-
-def cross_validate(
-    examples: Examples, classifier: Any, fold_count: int, backlinks: Backlinks, options: Options
-) -> Answers:
-    require_folds(examples, fold_count)
-    chances = in_folds(examples, fold_count).scores(classifier).chances
-    return answer_folds(examples, log_odds_of(chances), fold_count, backlinks, options)
 
 
 def answer_folds(

@@ -1,11 +1,10 @@
-"""What the user can choose about decisions, and the words for them. Cheap to import."""
+"""What the user can choose about decisions. Cheap to import."""
 
 from dataclasses import dataclass
 
 from runtime.errors import CatalinkError
 
 CANDIDATES = 10  # records compared with each item, besides its namesakes
-CONFIDENT, UNCERTAIN, NO_MATCH = "confident", "uncertain", "no_match"
 
 
 class TooFewLinks(CatalinkError):

@@ -1,5 +1,6 @@
 """The catalog's side of a run: its records, their index, and how they are cleaned."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -57,14 +58,15 @@ class Target:
         """Each folded token's information in the catalog, in whole bits."""
         return np.rint(np.log2(2 + self.rows / self.index.token_counts(tokens).clip(_RAREST_COUNT)))
 
-    def locate(self, tids: pa.Array) -> Array:
-        """The row of each identifier, or -1 where the catalog has no such record."""
+    def locate(self, tids: pa.Array, take: Callable[[Array], pa.Table] | None = None) -> Array:
+        """The row of each identifier, or -1 where the catalog has none. `take` fetches rows in place of a scan."""
         self.index.add_family("ids", ["id"], lambda batch: lists.singletons(pa.array(hash_texts(batch["id"]))))
         blocks = self.index.blocks("ids", hash_texts(tids))
         asked, rows = lists.owners_of(blocks.sizes), self.index.row[self.index.slots(blocks, blocks.sizes)]
         # A posting keeps only part of the hash, so the identifier itself has the last word.
         distinct, position = np.unique(rows, return_inverse=True)
-        same = lists.to_numpy(pc.equal(self.take(distinct, ["id"])["id"].take(position), tids.take(asked)))
+        found = take(distinct) if take else self.take(distinct, ["id"])
+        same = lists.to_numpy(pc.equal(found["id"].take(position), tids.take(asked)))
         located = np.full(len(tids), -1, np.int64)
         located[asked[same]] = rows[same]
         return located

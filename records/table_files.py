@@ -16,6 +16,7 @@ import pyarrow as pa
 from records.cells import as_cell, columns_of_objects, text_columns
 from records.lists import Array
 from records.schema import TEXTS
+from runtime.decoding import decoded
 from runtime.errors import CatalinkError, explained
 from runtime.files import open_dump
 from runtime.progress import note
@@ -52,15 +53,12 @@ def read_file(path: Path, sheet: str | None) -> Grid | dict[str, pa.Array]:
 
 
 def _decoded(path: Path, content: bytes) -> str:
-    from bs4.dammit import UnicodeDammit
-
     if not content.removeprefix(codecs.BOM_UTF8):
         raise CatalinkError(f"{path} is empty")
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
-    text = decoded.unicode_markup or ""
+    text, encoding = decoded(content)
     if "\0" in text:
         raise CatalinkError(f"cannot read {path}: it is not CSV, Excel, Parquet or JSON Lines")
-    if not (decoded.original_encoding or "utf").startswith("utf"):
+    if not (encoding or "utf").startswith("utf"):
         note(f"{path} is not in UTF-8, and was read as Western European text (Latin-1).")
     return text
 

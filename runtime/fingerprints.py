@@ -14,8 +14,9 @@ def fingerprint(*values: object) -> str:
 
 
 def of_content(path: Path) -> str:
+    """The file's SHA-256."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:_LENGTH]
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def of_stamps(path: Path) -> str:

@@ -1,6 +1,5 @@
 """From a source into the store: items, holdings, the hierarchy and redirects, all in one step."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -13,6 +12,7 @@ from records.catalogs import NO_PROPERTY, Collection, Entity
 from records.identifiers import are_identifiers
 from runtime.errors import CatalinkError
 from runtime.files import emptied
+from runtime.fingerprints import of_content
 from runtime.progress import note
 from runtime.skipped import describe_skipped, refuse_if_mostly_bad
 from store.database import Store
@@ -73,8 +73,7 @@ class _Writer:
         with batch_writer(path, part.model.arrow_schema()) as put_aside:
             for batch in batches:
                 put_aside(batch)
-        with path.open("rb") as file:
-            details = {LIVE: self._source.is_live, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+        details = {LIVE: self._source.is_live, "sha256": of_content(path)}
         stored = self._store.current(part)
         if stored and stored.details == details and is_readable(self._store, stored):
             return stored

@@ -12,12 +12,12 @@ from catalink.run.settings import RunSettings
 from importer.importing import import_catalog
 from ingester.bot import check_account
 from ingester.collecting import collect_verdicts, summary_of_verdicts
-from ingester.links import UNCERTAIN, plan_links
+from ingester.links import plan_links
 from ingester.mixnmatch.offering import export_mixnmatch, send_to_mixnmatch
 from ingester.mixnmatch.service import own_catalogs
 from ingester.plan import HeldBack, Plan
 from ingester.quickstatements import export_quickstatements
-from ingester.sending import stop_file
+from ingester.sending import reason_to_stop
 from ingester.showing import counted, summary_of
 from ingester.uploading import edit_limit, upload
 from linker.classifiers.choice import Choice
@@ -27,6 +27,7 @@ from linker.links_file import write_links
 from linker.options import CANDIDATES, Options, TooFewLinks
 from linker.reuse import Reusing
 from records.catalogs import Catalog, Entity
+from records.decisions import UNCERTAIN
 from runtime.errors import CatalinkError
 from store.database import Store
 from store.parts import items_of, links_of, records_of
@@ -182,8 +183,8 @@ class _Run:
             raise HeldBack(outcome.stopped)
 
     def _offer(self, entity: Entity) -> None:
-        if stop_file(self._store).exists():
-            raise HeldBack(f"the stop file {stop_file(self._store)} exists")
+        if reason := reason_to_stop(self._store):
+            raise HeldBack(reason)
         delivery = send_to_mixnmatch(self._store, entity)
         self._summary.lines.append((str(entity), "mixnmatch", f"{delivery.sent:,} matches sent"))
         if delivery.errors:

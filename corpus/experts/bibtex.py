@@ -8,10 +8,10 @@ from pathlib import Path
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
 from bibtexparser.model import DuplicateBlockKeyBlock, Entry
-from bs4.dammit import UnicodeDammit
 from pylatexenc.latex2text import LatexNodes2Text
 
 from records.table_files import LARGEST_FILE
+from runtime.decoding import decoded
 from runtime.errors import CatalinkError, explained
 from runtime.files import open_dump
 
@@ -25,7 +25,7 @@ logging.getLogger("bibtexparser").setLevel(logging.ERROR)
 
 def is_bibtex(path: Path) -> bool:
     with open_dump(path) as stream:
-        head = _decoded(stream.read(_HEAD))
+        head = decoded(stream.read(_HEAD))[0]
     return ".bib" in map(str.lower, path.suffixes) or bool(_FIRST_ENTRY.match(head))
 
 
@@ -35,7 +35,7 @@ def read_entries(path: Path) -> Iterator[tuple[str, str, str, list[str]]]:
         content = stream.read(LARGEST_FILE + 1)
     if len(content) > LARGEST_FILE:
         raise CatalinkError(f"cannot read {path}: BibTeX may have {LARGEST_FILE >> 30} GB at most")
-    library = parse_string(_decoded(content))
+    library = parse_string(decoded(content)[0])
     entries = list(library.entries)
     for block in library.failed_blocks:
         if not isinstance(block, DuplicateBlockKeyBlock):
@@ -49,10 +49,6 @@ def read_entries(path: Path) -> Iterator[tuple[str, str, str, list[str]]]:
             names = [_plain(name) for name in split_multiple_persons_names(fields.get("author", ""))]
             title, abstract = _plain(fields.get("title", "")), _plain(fields.get("abstract", ""))
         yield entry.key, title, abstract, [name for name in names if name not in ("", "others")]
-
-
-def _decoded(content: bytes) -> str:
-    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 
 def _plain(text: str) -> str:

@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bs4.dammit import UnicodeDammit
 from cssselect import SelectorError
 from lxml import etree, html
 from lxml.cssselect import CSSSelector
 
+from runtime.decoding import decoded
 from runtime.errors import CatalinkError, explained
 from runtime.files import open_dump
 from runtime.progress import note, tracked
@@ -81,7 +81,7 @@ def read_documents(paths: Sequence[Path], selectors: Selectors | None = None) ->
 def parse_documents(name: str, content: bytes, selectors: Selectors) -> list[Document]:
     if len(content) > LARGEST_FILE:
         raise CatalinkError(f"cannot read {name}: a file may have {LARGEST_FILE >> 20} MB at most; split it")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup if content else ""
+    text = decoded(content)[0] if content else ""
     if not text or not text.strip():
         return []
     if "\0" in text or text.startswith("%PDF"):

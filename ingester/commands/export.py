@@ -33,12 +33,12 @@ def command(catalog: str, entity: str, target: str, number: int | None, folder: 
       ingester export discogs band --to mixnmatch --mixnmatch-catalog 77 --output out
     """
     from ingester.exporting import plan_export
-    from ingester.links import CONFIDENT, UNCERTAIN
     from ingester.mixnmatch.offering import export_mixnmatch
     from ingester.mixnmatch.service import own_catalogs
     from ingester.quickstatements import export_quickstatements
     from ingester.showing import show_left_out, warn_of_licence
     from records.catalogs import get_entity
+    from records.decisions import CONFIDENT, UNCERTAIN
     from runtime.progress import note
     from store.database import open_store
 

@@ -20,10 +20,11 @@ def command(catalog: str, entity: str, commit: bool) -> None:
     Example:
       ingester mnm discogs band --commit
     """
-    from ingester.links import UNCERTAIN, plan_links
+    from ingester.links import plan_links
     from ingester.mixnmatch.offering import own_catalog, send_to_mixnmatch
     from ingester.showing import show_left_out, warn_of_licence
     from records.catalogs import get_entity
+    from records.decisions import UNCERTAIN
     from runtime.errors import CatalinkError
     from runtime.output import print_table
     from store.database import open_store

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import orjson
 
-from ingester.links import UNCERTAIN, plan_links
+from ingester.links import plan_links
 from ingester.mixnmatch.decisions import channel_of, read_catalog
 from ingester.mixnmatch.entries import CSV_COLUMNS, Proposal, proposals_of
 from ingester.mixnmatch.service import import_entries, own_catalogs
 from ingester.plan import Plan
 from ingester.sending import editing_lock
 from records.catalogs import Entity
+from records.decisions import UNCERTAIN
 from records.tables import as_text, write_rows
 from runtime.errors import CatalinkError
 from runtime.files import written_whole

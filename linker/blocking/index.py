@@ -80,7 +80,7 @@ class Index:
             values, owners = lists.flatten(keys_of(found))
             return {family: batch.postings(Keys(lists.to_numpy(values), lists.offsets_of(_slot_counts(found))[owners]))}
 
-        if not has_arrays(self._folder, [family]):
+        if family not in self._arrays and not has_arrays(self._folder, [family]):
             write_arrays(self._folder, {family: _POSTING}, self._each_batch(family, index_batch), [family])
 
     def blocks(self, family: str, keys: Array) -> Blocks:

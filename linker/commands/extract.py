@@ -21,9 +21,9 @@ def command(catalog: str, entity: str, output: Path | None) -> None:
         linker extract musicbrainz band --output stated.csv
     """
     from linker.links_file import write_links
-    from linker.options import CONFIDENT
     from linker.rules.extract import extract
     from records.catalogs import get_entity
+    from records.decisions import CONFIDENT
     from runtime.progress import note
     from store.database import open_store
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from linker.commands.shared_options import classifier_option, decision_options, links_output_option
-from linker.options import CONFIDENT, NO_MATCH, UNCERTAIN, Options
+from linker.options import Options
+from records.decisions import CONFIDENT, NO_MATCH, UNCERTAIN
 
 
 @click.command("link")

@@ -31,8 +31,8 @@ def command(left: Path, right: Path, output: Path, **settings: Any) -> None:
     Example:
         linker match customers.xlsx register.csv --output matches.csv
     """
-    from linker.options import CONFIDENT, UNCERTAIN
     from linker.tables import match
+    from records.decisions import CONFIDENT, UNCERTAIN
     from records.tables import write_rows
     from runtime.progress import note
 

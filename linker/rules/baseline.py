@@ -12,11 +12,12 @@ from linker.evidence import agrees_beyond_name, contradiction
 from linker.examples import FEWEST_LINKS, Examples, gather_examples
 from linker.job import Job
 from linker.links_file import links_table
-from linker.options import NO_MATCH, UNCERTAIN, Options
+from linker.options import Options
 from linker.pairs import Pairs
 from linker.tasks import candidates_of
 from records import lists
 from records.catalogs import Entity
+from records.decisions import NO_MATCH, UNCERTAIN
 from records.lists import Array
 from store.database import Store
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 from linker.evidence import contradiction
 from linker.job import Job
 from linker.links_file import links_table
-from linker.options import CONFIDENT, UNCERTAIN
 from linker.tasks import candidates_of
 from records import lists
 from records.catalogs import Entity
+from records.decisions import CONFIDENT, UNCERTAIN
 from store.database import Store
 
 

@@ -10,10 +10,11 @@ import pyarrow as pa
 from linker.blocking.candidates import Candidates
 from linker.decision import decide
 from linker.job import Backlinks
-from linker.options import CONFIDENT, Options
+from linker.options import Options
 from linker.promise import Share, make_promise
 from linker.serving.desk import NO_PAIRS, Desk, Found
 from records import lists
+from records.decisions import CONFIDENT
 from records.lists import Array
 
 # A batch is too small to show how many queries have a record, and an answer must not depend on its batch.

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from linker.blocking.candidates import Candidates, find_candidates
 from linker.classifiers.registry import DEFAULT
@@ -17,7 +16,6 @@ from linker.profiles import lacks_latin_name
 from linker.stored_model import load_model
 from records import lists
 from records.catalogs import Entity, get_catalog
-from records.hashing import hash_texts
 from records.lists import Array
 from runtime.errors import CatalinkError
 from store.collections import open_collection
@@ -80,13 +78,7 @@ class Desk:
         return self.scored(pairs, records.take(found.codes().searchsorted(pairs.candidates.codes())))
 
     def locate(self, tids: pa.Array) -> Array:
-        """What `Target.locate` gives, without its scan."""
-        index, located = self.job.target.index, np.full(len(tids), -1, np.int64)
-        blocks = index.blocks("ids", hash_texts(tids))
-        asked, rows = lists.owners_of(blocks.sizes), index.row[index.slots(blocks, blocks.sizes)]
-        same = lists.to_numpy(pc.equal(self.records.take(rows)["id"], tids.take(asked)))
-        located[asked[same]] = rows[same]
-        return located
+        return self.job.target.locate(tids, self.records.take)
 
     def names_of(self, tids: list[str]) -> dict[str, str]:
         """Of related records. A plain number gets none, since it does not say which collection it belongs to."""

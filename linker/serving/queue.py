@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from scipy.special import betaincinv
 
 from linker.decision import TIED
-from linker.options import CONFIDENT
 from linker.promise import CONFIDENCE
 from records import lists
 from records.catalogs import Entity
+from records.decisions import CONFIDENT
 from records.hashing import hash_texts, mix
 from runtime.errors import CatalinkError
 from store.database import Store

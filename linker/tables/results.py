@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from linker.blocking.candidates import Candidates
-from linker.options import CONFIDENT, NO_MATCH, UNCERTAIN, Options
+from linker.options import Options
 from linker.promise import Share, Trials, make_promise
 from linker.tables.clusters import cluster_with_copies, votes_of
 from linker.tables.fields import first_copies
 from linker.tables.scoring import Scores, Task
 from records import lists
+from records.decisions import CONFIDENT, NO_MATCH, UNCERTAIN
 from records.lists import Array
 from runtime.progress import note
 

@@ -8,13 +8,14 @@ with serve_dumps() as site:
 
 import hashlib
 import re
-import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import format_datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import quote, unquote
+
+from tests.http_server import http_server
 
 
 def _flipped(body):
@@ -128,16 +129,9 @@ _PUBLISHERS = {
 }
 
 
-@contextmanager
 def serving(answer):
     """A server that gives each `Request` to `answer`, which returns a status, headers and a body. Yields its URL."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.answer = answer
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    return http_server(_Handler, answer=answer)
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """Serving a fake on loopback."""
 
 import json
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.http_server import http_server
 
 
 @dataclass
@@ -22,16 +23,9 @@ class Reply:
         self.status, self.headers = status, headers or {}
 
 
-@contextmanager
 def served(fake):
     """`fake.answer(request)` returns a `Reply`, or None to drop the connection. Yields the server's URL."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.fake = fake
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    return http_server(_Handler, fake=fake)
 
 
 class _Handler(BaseHTTPRequestHandler):
