@@ -9,7 +9,8 @@ from collections import Counter
 from catalink.cli import main
 from tests.ingester.scenes import UPLOAD, batches, known, pair, set_up, states, tid
 
-EDITS = int(os.environ.get("FAULT_TEST_EDITS", "24"))
+# A timed kill can come after the process has ended, so there must be edits enough for three of the other kills.
+EDITS = int(os.environ.get("FAULT_TEST_EDITS", "40"))
 
 FAULTS = ["maxlag", "throttled", "429", "503", "request_lost", "reply_lost", "reply_cut", "gateway_timeout"]
 KILLS = ["kill_before_edit", "kill_after_edit", "kill_at_any_moment"]
