@@ -1,0 +1,1 @@
+"""Finding the people, organisations and places in a text, and linking them to Wikidata."""
