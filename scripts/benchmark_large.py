@@ -12,11 +12,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from scripts.score_links import best_rows, curve, f1, lay_out, rates, read_items
+from scripts.timing import Cost, timed
 
 PARSING = """
 import sys; from lxml import etree; from xopen import xopen
@@ -38,19 +37,9 @@ SETS = {
 }
 
 
-def timed(command, folder, db):
-    """Seconds, and peak memory in GB."""
-    environment = os.environ | {"CATALINK_HOME": "home", "CATALINK_DB": db}
-    start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=environment, stdout=sys.stderr) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
-
-
 def together(rows):
-    return sum(seconds for seconds, _ in rows), max(peak for _, peak in rows)
+    seconds, cpu_seconds, peaks = zip(*rows, strict=True)
+    return Cost(sum(seconds), sum(cpu_seconds), max(peaks))
 
 
 def accuracy(path, truth):
@@ -101,12 +90,11 @@ def main():
         folder = Path(scratch)
         if record_count(folder, options.db):
             raise SystemExit("--db holds imports already, which this would replace")
-        with ProcessPoolExecutor(1) as apart:  # A child's peak memory would include this process's.
-            truth = apart.submit(prepare, dump, folder).result()
+        truth = prepare(dump, folder)
         rows = measure(dump.name, folder, options.db)
         rows[peer] = timed([sys.executable, *arguments], folder, "")
         print(f"| | seconds | against {peer} | peak GB |\n|---|---|---|---|")
-        for name, (seconds, peak) in rows.items():
+        for name, (seconds, _, peak) in rows.items():
             print(f"| {name} | {seconds:.1f} | {seconds / rows[peer][0]:.2f} | {peak:.1f} |")
         records = record_count(folder, options.db)
         print(f"\n{records:,} records, imported at {records / rows['`importer import`'][0]:,.0f} a second")
