@@ -11,6 +11,7 @@ main = Commands(
         "run": "catalink.run.command:command",
         "serve": "catalink.web.command:command",
         "experts": "corpus.experts.command:command",
+        "text": "corpus.text.cli:main",
         "sync": "catalink.sync:command",
         "importer": "importer.cli:main",
         "linker": "linker.cli:main",
