@@ -10,23 +10,23 @@ import pyarrow as pa
 from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice, choose_one
 from linker.classifiers.registry import DEFAULT, UNSUPERVISED, canonical_name
-from linker.decision import decide
-from linker.evaluation import Evaluation, require_folds
-from linker.evidence import DECISIVE_FEATURES
-from linker.examples import gather_examples, has_enough_links
+from linker.deciding.decision import decide
+from linker.deciding.evidence import DECISIVE_FEATURES
 from linker.explanation.shares import typical_pairs
-from linker.job import Backlinks, Job
+from linker.learning.examples import gather_examples, has_enough_links
+from linker.learning.model import Model, in_folds
+from linker.learning.stored_model import StoredModel, library_versions, load_model, save_model
+from linker.learning.training import train_model
+from linker.learning.unlabelled import train_unlabelled
 from linker.links_file import links_table
-from linker.model import Model, in_folds
 from linker.options import CANDIDATES, Options
-from linker.pairs import Pairs, Search, find_pairs
+from linker.pairing.job import Backlinks, Job
+from linker.pairing.pairs import Pairs, Search, find_pairs
 from linker.reuse import note_settings
-from linker.stored_model import StoredModel, library_versions, load_model, save_model
 from linker.study.comparison import Comparison, Result
+from linker.study.evaluation import Evaluation, require_folds
 from linker.study.plan import Plan, Tuning
 from linker.study.tuning import Tuned, tune
-from linker.training import train_model
-from linker.unlabelled import train_unlabelled
 from records import lists
 from records.catalogs import Entity
 from records.lists import Array

@@ -28,7 +28,7 @@ def of_stamps(path: Path) -> str:
 
 @cache
 def of_code(*parts: str) -> str:
-    """Of the source and data of packages and modules, such as "records" and "linker/profiles.py"."""
+    """Of the source and data of packages and modules, such as "records" and "linker/pairing/profiles.py"."""
     root = Path(str(files("runtime"))).parent
     found = [each for part in parts for each in (root / part, *sorted((root / part).rglob("*")))]
     return fingerprint([of_content(each) for each in found if each.suffix in (".py", ".toml")])

@@ -14,15 +14,15 @@ import numpy as np
 
 from importer.importing import import_catalog
 from linker.classifiers.boosted import BoostedTrees
-from linker.examples import gather_examples
 from linker.features.compare import FEATURES, THESIS_FEATURES
 from linker.features.dates import Dates
 from linker.features.facts import Categories, References, Trades
 from linker.features.foreign import ForeignNames
 from linker.features.titles import Titles
 from linker.features.tokens import TOKEN_FEATURES
-from linker.job import Job
-from linker.model import fit_model
+from linker.learning.examples import gather_examples
+from linker.learning.model import fit_model
+from linker.pairing.job import Job
 from records.catalogs import get_entity
 from scripts.score_links import TARGETS, lay_out, read_items
 from store.database import Store

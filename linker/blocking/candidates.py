@@ -10,7 +10,7 @@ from linker.blocking.index import Index
 from linker.blocking.keys import Keys, familiar_keys, name_keys, signature_likeness, signatures
 from linker.blocking.nearness import CELL_SIZES, cell_keys
 from linker.foreign.sound_model import SoundModel
-from linker.profiles import lacks_latin_name
+from linker.pairing.profiles import lacks_latin_name
 from records import lists
 from records.hashing import mix
 from records.lifetimes import first_years

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from linker.blocking.keys import Keys, dated, sound_hashes
 from linker.foreign.sound_model import SoundModel
-from linker.profiles import lacks_latin_name
+from linker.pairing.profiles import lacks_latin_name
 from records import lists
 from records.lists import Array
 from records.names import Tokens

@@ -27,7 +27,13 @@ from store.arrays import has_arrays, map_array, write_arrays
 from store.derived import Columns
 
 # Keys come from this code and these libraries, so that an upgrade never meets an old index.
-_CODE = ("records", "linker/blocking", "linker/profiles.py", "linker/target.py", "linker/sets.py")
+_CODE = (
+    "records",
+    "linker/blocking",
+    "linker/pairing/profiles.py",
+    "linker/pairing/target.py",
+    "linker/features/sets.py",
+)
 _LIBRARIES = ("anyascii", "regex")
 _POSTING = np.uint64
 _KINDS = {**dict.fromkeys(NAME_FAMILIES, _POSTING), "signature": np.uint64, "row": np.int32, "year": np.int16}

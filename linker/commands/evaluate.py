@@ -45,7 +45,7 @@ def command(
         linker evaluate imdb --classifier all --thesis
     """
     from linker.classifiers.choice import choose
-    from linker.job import imported_entities
+    from linker.pairing.job import imported_entities
     from linker.study import tables
     from linker.tasks import compare
     from records.catalogs import get_entity

@@ -18,7 +18,7 @@ def command(catalog: str, entity: str, classifier: str) -> None:
     """
     from linker.classifiers.registry import canonical_name
     from linker.features.compare import FEATURES
-    from linker.stored_model import load_model
+    from linker.learning.stored_model import load_model
     from records.catalogs import get_entity
     from runtime.output import print_json
     from store.database import open_store

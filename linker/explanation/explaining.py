@@ -10,15 +10,15 @@ from scipy.special import expit
 
 from linker.blocking.candidates import Candidates
 from linker.classifiers.registry import DEFAULT, canonical_name
-from linker.evidence import agrees_beyond_name, contradiction
-from linker.examples import without_own_identifiers
+from linker.deciding.evidence import agrees_beyond_name, contradiction
+from linker.deciding.shortlist import shortlist
 from linker.explanation.shares import feature_shares
 from linker.features.compare import FEATURES
-from linker.job import Job
-from linker.model import Model
-from linker.pairs import Pairs, Search, find_pairs
-from linker.shortlist import shortlist
-from linker.stored_model import load_model
+from linker.learning.examples import without_own_identifiers
+from linker.learning.model import Model
+from linker.learning.stored_model import load_model
+from linker.pairing.job import Job
+from linker.pairing.pairs import Pairs, Search, find_pairs
 from linker.tasks import candidates_of
 from records import lists, schema
 from records.catalogs import Entity, get_catalog

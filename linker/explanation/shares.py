@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from linker.examples import Examples
-from linker.model import Model
-from linker.shortlist import shortlist
+from linker.deciding.shortlist import shortlist
+from linker.learning.examples import Examples
+from linker.learning.model import Model
 from records.lists import Array
 
 _TYPICAL_ITEMS = 50

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from linker import sets
+from linker.features import sets
 from linker.features.base import Comparator, Side, known
 from records import lists
 from records.lists import Array

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from linker.features.base import Comparator, Side, best, least, total
 from linker.foreign.sound_model import SoundModel
-from linker.profiles import lacks_latin_name
+from linker.pairing.profiles import lacks_latin_name
 from records import lists
 from records.lists import Array
 from records.names import Tokens

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Indel, JaroWinkler, Levenshtein
 
-from linker import sets
 from linker.blocking.keys import letter_pairs, signature_likeness, signatures
+from linker.features import sets
 from linker.features.base import Comparator, Side, best, known, similarities
 from linker.features.tokens import TOKEN_FEATURES, Vocabulary, align
 from records import lists

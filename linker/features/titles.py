@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from linker import sets
+from linker.features import sets
 from linker.features.base import Comparator, Side, total
 from records import lists
 from records.hashing import hash_texts, mix

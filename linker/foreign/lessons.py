@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import Indel
 
 from linker.features.base import similarities
-from linker.profiles import folded_names
+from linker.pairing.profiles import folded_names
 from records import lists, schema
 from records.lists import Array
 from records.names import Tokens

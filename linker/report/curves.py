@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
 from linker.classifiers.registry import KINDS
-from linker.examples import Examples
+from linker.learning.examples import Examples
 from linker.study.comparison import Result
 from records.lists import Array
 

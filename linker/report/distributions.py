@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from linker.classifiers.encoding import CATEGORICAL
-from linker.examples import Examples
 from linker.features.compare import FEATURES
+from linker.learning.examples import Examples
 from records import lists
 from records.lists import Array
 from records.scripts import scripts_of

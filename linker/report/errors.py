@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from linker.evaluation import MATCH_SCORE, Answers
-from linker.examples import Examples
 from linker.explanation.fields import shown
-from linker.job import Job
+from linker.learning.examples import Examples
+from linker.pairing.job import Job
+from linker.study.evaluation import MATCH_SCORE, Answers
 from records import schema
 
 _SHOWN = 10

@@ -7,9 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from linker.classifiers.choice import Choice
 from linker.classifiers.registry import KINDS
-from linker.examples import MOST_ITEMS, gather_examples
-from linker.job import Job
+from linker.learning.examples import MOST_ITEMS, gather_examples
 from linker.options import Options
+from linker.pairing.job import Job
 from linker.report.curves import COLOURS, draw_curves
 from linker.report.distributions import differences, distributions
 from linker.report.errors import missed_links, wrong_links

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from linker.evaluation import Rates
-from linker.evidence import agrees_beyond_name, contradiction
-from linker.examples import FEWEST_LINKS, Examples, gather_examples
-from linker.job import Job
+from linker.deciding.evidence import agrees_beyond_name, contradiction
+from linker.learning.examples import FEWEST_LINKS, Examples, gather_examples
 from linker.links_file import links_table
 from linker.options import Options
-from linker.pairs import Pairs
+from linker.pairing.job import Job
+from linker.pairing.pairs import Pairs
+from linker.study.evaluation import Rates
 from linker.tasks import candidates_of
 from records import lists
 from records.catalogs import Entity

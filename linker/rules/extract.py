@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from linker.evidence import contradiction
-from linker.job import Job
+from linker.deciding.evidence import contradiction
 from linker.links_file import links_table
+from linker.pairing.job import Job
 from linker.tasks import candidates_of
 from records import lists
 from records.catalogs import Entity

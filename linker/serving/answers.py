@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from linker.blocking.candidates import Candidates
-from linker.decision import decide
-from linker.job import Backlinks
+from linker.deciding.decision import decide
+from linker.deciding.promise import Share, make_promise
 from linker.options import Options
-from linker.promise import Share, make_promise
+from linker.pairing.job import Backlinks
 from linker.serving.desk import NO_PAIRS, Desk, Found
 from records import lists
 from records.decisions import CONFIDENT

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from linker.blocking.candidates import Candidates
 from linker.blocking.nearness import POSITION
-from linker.evidence import FAR_METRES, NEAR_METRES, YEARS_OF_SLACK
+from linker.deciding.evidence import FAR_METRES, NEAR_METRES, YEARS_OF_SLACK
 from linker.explanation.explaining import Reason, reasons_for
 from linker.serving.desk import Desk
 from records import lists

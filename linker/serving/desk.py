@@ -10,10 +10,10 @@ import pyarrow as pa
 from linker.blocking.candidates import Candidates, find_candidates
 from linker.classifiers.registry import DEFAULT
 from linker.features.compare import compare_few, make_comparer
-from linker.job import Job
-from linker.pairs import Pairs, Search, narrowed
-from linker.profiles import lacks_latin_name
-from linker.stored_model import load_model
+from linker.learning.stored_model import load_model
+from linker.pairing.job import Job
+from linker.pairing.pairs import Pairs, Search, narrowed
+from linker.pairing.profiles import lacks_latin_name
 from records import lists
 from records.catalogs import Entity, get_catalog
 from records.lists import Array

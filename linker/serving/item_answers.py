@@ -11,7 +11,7 @@ from linker.blocking.candidates import Candidates, find_candidates, record_keys
 from linker.blocking.index import Index
 from linker.blocking.nearness import POSITION
 from linker.options import Options
-from linker.pairs import Pairs
+from linker.pairing.pairs import Pairs
 from linker.serving.answers import Answerer
 from linker.serving.desk import NO_PAIRS, Desk, Found
 from records import lists, schema

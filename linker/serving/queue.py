@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import betaincinv
 
-from linker.decision import TIED
-from linker.promise import CONFIDENCE
+from linker.deciding.decision import TIED
+from linker.deciding.promise import CONFIDENCE
 from records import lists
 from records.catalogs import Entity
 from records.decisions import CONFIDENT

@@ -9,15 +9,15 @@ import numpy as np
 from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice
 from linker.classifiers.folds import Folded, log_odds_of
-from linker.evaluation import Answers, Evaluation, Rates, answer, answer_folds, measure, require_folds
-from linker.examples import Examples
-from linker.job import Backlinks
-from linker.model import in_folds, training_fold_count
+from linker.learning.examples import Examples
+from linker.learning.model import in_folds, training_fold_count
+from linker.learning.training import train_model
 from linker.options import Options
+from linker.pairing.job import Backlinks
+from linker.study.evaluation import Answers, Evaluation, Rates, answer, answer_folds, measure, require_folds
 from linker.study.pair_measure import PairMeasure
 from linker.study.plan import Plan
 from linker.study.tuning import tune
-from linker.training import train_model
 from records.lists import Array
 from runtime.progress import tracked
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from linker.classifiers.folds import Folded
-from linker.evaluation import MATCH_SCORE, Rates
-from linker.examples import Examples
 from linker.features.compare import THESIS_FEATURES
-from linker.model import in_folds
+from linker.learning.examples import Examples
+from linker.learning.model import in_folds
+from linker.study.evaluation import MATCH_SCORE, Rates
 from linker.study.plan import Plan
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from linker.evaluation import Rates, Spread
 from linker.study.comparison import Result
+from linker.study.evaluation import Rates, Spread
 from records.catalogs import Entity
 
 Results = dict[Entity, list[Result]]

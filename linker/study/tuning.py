@@ -12,10 +12,10 @@ from sklearn.metrics import log_loss
 from linker.classifiers.choice import MOST_MEMBERS, Choice
 from linker.classifiers.folds import Folded, log_odds_of
 from linker.classifiers.registry import DEFAULT, ENSEMBLES, MEMBERS, VOTES
-from linker.evaluation import answer_folds, measure
-from linker.examples import Examples
-from linker.job import Backlinks
+from linker.learning.examples import Examples
 from linker.options import Options
+from linker.pairing.job import Backlinks
+from linker.study.evaluation import answer_folds, measure
 from linker.study.grids import GRIDS
 from linker.study.plan import Tuning
 from runtime.progress import tracked

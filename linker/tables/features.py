@@ -8,8 +8,8 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from linker import sets
 from linker.blocking.candidates import Candidates
+from linker.features import sets
 from linker.features.names import Names
 from linker.tables.agreement import Measures, agreement, compare_fields, cosines, text_likeness
 from linker.tables.blocking import Sides

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from linker.blocking.candidates import Candidates
+from linker.deciding.promise import Share, Trials, make_promise
 from linker.options import Options
-from linker.promise import Share, Trials, make_promise
 from linker.tables.clusters import cluster_with_copies, votes_of
 from linker.tables.fields import first_copies
 from linker.tables.scoring import Scores, Task

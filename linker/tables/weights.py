@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from linker.blocking.candidates import Candidates
 from linker.classifiers.fellegi_sunter import CLOSELY, LOOSELY, FellegiSunter, Related
-from linker.decision import one_item_per_record
+from linker.deciding.decision import one_item_per_record
 from linker.tables.agreement import NAME_CONTAINED, agreement, compare_fields, level_count
 from linker.tables.blocking import Sides, are_among
 from linker.tables.fields import Field

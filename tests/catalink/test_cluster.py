@@ -13,7 +13,7 @@ import pytest
 from catalink.demo.dumps import write_dumps
 from catalink.demo.item_files import write_items
 from catalink.demo.world import make_world
-from linker import pairs
+from linker.pairing import pairs
 from records.catalogs import get_entity
 from runtime import cluster
 from runtime.cluster import distribute

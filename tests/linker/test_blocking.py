@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from linker.blocking.candidates import MOST_NAMESAKES, Candidates
-from linker.job import Job
 from linker.options import CANDIDATES
-from linker.pairs import Search, find_pairs
+from linker.pairing.job import Job
+from linker.pairing.pairs import Search, find_pairs
 from tests.linker.world import make_world
 
 

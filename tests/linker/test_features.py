@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from linker.evidence import agrees_beyond_name, contradiction
+from linker.deciding.evidence import agrees_beyond_name, contradiction
 from linker.features.compare import FEATURES, THESIS_FEATURES, compare, make_comparer
 from linker.features.titles import Titles, usual_words
 from linker.foreign.sound_model import SoundModel
-from linker.profiles import MOST_NAMES, Cleaner
+from linker.pairing.profiles import MOST_NAMES, Cleaner
 from records import schema
 from records.catalogs import get_entity
 from store.row_models import Subclass

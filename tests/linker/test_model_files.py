@@ -12,10 +12,11 @@ import pytest
 import skops.io
 from sklearn.svm import SVC
 
-from linker import stored_model, tasks
+from linker import tasks
 from linker.classifiers.storable_trees import StorableTrees
 from linker.features.compare import FEATURES
-from linker.stored_model import load_model
+from linker.learning import stored_model
+from linker.learning.stored_model import load_model
 from store import model_files
 from store.model_files import model_path, write_model
 from tests.linker.quick import EVERY_CLASSIFIER, needs_networks, quick

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from linker.promise import Share, Trials, corrected, estimate_share, make_promise
+from linker.deciding.promise import Share, Trials, corrected, estimate_share, make_promise
 
 HALF = Share(0.5, 0.5)
 

@@ -10,10 +10,10 @@ from linker import tasks
 from linker.classifiers.choice import Choice
 from linker.classifiers.linear import Logistic
 from linker.classifiers.registry import KINDS, ONLY_BY_NAME
-from linker.evaluation import Rates
 from linker.features.compare import THESIS_FEATURES
-from linker.stored_model import load_model
+from linker.learning.stored_model import load_model
 from linker.study import comparison, grids, tuning
+from linker.study.evaluation import Rates
 from linker.study.plan import Plan, Tuning
 from linker.study.tables import tables_of
 from records import schema

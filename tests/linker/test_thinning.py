@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from linker.examples import gather_examples
-from linker.job import Job
-from linker.thinning import thin, thinning_towards
+from linker.learning.examples import gather_examples
+from linker.learning.thinning import thin, thinning_towards
+from linker.pairing.job import Job
 from records import schema
 from tests.linker.world import make_world
 

@@ -5,8 +5,8 @@ from typing import Any
 from sklearn.base import clone
 
 from linker.classifiers.folds import Ensemble, Folded, log_odds_of
-from linker.examples import Examples
-from linker.model import Model, fit_model, in_folds, model_from_scores, training_fold_count
+from linker.learning.examples import Examples
+from linker.learning.model import Model, fit_model, in_folds, model_from_scores, training_fold_count
 
 
 def train_model(examples: Examples, classifier: Any, shared: Folded | None = None) -> Model:

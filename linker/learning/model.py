@@ -9,10 +9,10 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from linker.classifiers.folds import Folded, log_odds_of
-from linker.evidence import agrees_beyond_name, contradiction
-from linker.examples import Examples
-from linker.promise import Trials
-from linker.shortlist import Shortlist, shortlist
+from linker.deciding.evidence import agrees_beyond_name, contradiction
+from linker.deciding.promise import Trials
+from linker.deciding.shortlist import Shortlist, shortlist
+from linker.learning.examples import Examples
 from records.lists import Array
 from runtime.errors import CatalinkError
 from runtime.parallel import map_partitions

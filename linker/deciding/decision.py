@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from linker.blocking.candidates import Candidates
-from linker.evidence import agrees_beyond_name, contradiction
-from linker.job import Backlinks
-from linker.model import Model
+from linker.deciding.evidence import agrees_beyond_name, contradiction
+from linker.deciding.promise import Promise, Share, corrected, estimate_share, make_promise, promise_at
+from linker.deciding.shortlist import shortlist
+from linker.learning.model import Model
 from linker.options import Options
-from linker.pairs import Pairs
-from linker.promise import Promise, Share, corrected, estimate_share, make_promise, promise_at
-from linker.shortlist import shortlist
+from linker.pairing.job import Backlinks
+from linker.pairing.pairs import Pairs
 from records.decisions import CONFIDENT, NO_MATCH, UNCERTAIN
 from records.lists import Array
 

@@ -12,7 +12,7 @@ from linker.collective import with_found_relations
 from linker.features.titles import usual_words
 from linker.foreign.sound_model import SoundModel
 from linker.options import CANDIDATES
-from linker.target import Target
+from linker.pairing.target import Target
 from records import lists
 from records.catalogs import Entity, all_entities, get_catalog
 from records.hashing import hash_texts

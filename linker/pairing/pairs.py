@@ -11,9 +11,9 @@ import pyarrow as pa
 from linker.blocking.candidates import Candidates, best_candidates, find_candidates
 from linker.features.compare import compare, make_comparer
 from linker.foreign.sound_model import SoundModel
-from linker.job import Job
-from linker.profiles import MOST_NAMES, lacks_latin_name
-from linker.target import Target
+from linker.pairing.job import Job
+from linker.pairing.profiles import MOST_NAMES, lacks_latin_name
+from linker.pairing.target import Target
 from records import lists
 from records.lists import Array
 from runtime.cluster import distribute

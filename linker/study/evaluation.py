@@ -7,11 +7,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linker.blocking.candidates import Candidates
-from linker.decision import decide
-from linker.examples import Examples
-from linker.job import Backlinks
-from linker.model import Model, model_from_scores, training_fold_count
+from linker.deciding.decision import decide
+from linker.learning.examples import Examples
+from linker.learning.model import Model, model_from_scores, training_fold_count
 from linker.options import Options
+from linker.pairing.job import Backlinks
 from records.decisions import CONFIDENT
 from records.lists import Array
 from runtime.errors import CatalinkError

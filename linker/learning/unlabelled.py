@@ -6,12 +6,12 @@ from sklearn.base import clone
 
 from linker.blocking.candidates import Candidates
 from linker.classifiers.fellegi_sunter import FellegiSunter
-from linker.examples import MOST_ITEMS
-from linker.job import Job
-from linker.model import Model
-from linker.pairs import Search, find_pairs
-from linker.promise import NO_TRIALS
-from linker.shortlist import odds_against_rivals
+from linker.deciding.promise import NO_TRIALS
+from linker.deciding.shortlist import odds_against_rivals
+from linker.learning.examples import MOST_ITEMS
+from linker.learning.model import Model
+from linker.pairing.job import Job
+from linker.pairing.pairs import Search, find_pairs
 from records.lists import Array
 from runtime.errors import CatalinkError
 

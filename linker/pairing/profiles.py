@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linker import sets
+from linker.features import sets
 from records import identifiers, lists, schema, urls
 from records.catalogs import Entity
 from records.hashing import hash_texts

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linker import sets
 from linker.blocking.candidates import scattered
 from linker.blocking.index import Index
 from linker.blocking.nearness import CELL_SIZES, POSITION, cell_keys
-from linker.profiles import Cleaner
+from linker.features import sets
+from linker.pairing.profiles import Cleaner
 from records import lists, schema, urls
 from records.catalogs import Entity
 from records.hashing import hash_texts

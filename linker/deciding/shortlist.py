@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from linker.pairs import Pairs
+from linker.pairing.pairs import Pairs
 from records import lists
 from records.lists import Array
 

@@ -11,13 +11,13 @@ import pyarrow as pa
 from linker.blocking.candidates import Candidates
 from linker.classifiers.choice import Choice, as_typed, choose_one
 from linker.classifiers.registry import DEFAULT, KINDS
-from linker.decision import decide
+from linker.deciding.decision import decide
+from linker.deciding.promise import Trials
 from linker.features.compare import FEATURES
-from linker.job import Backlinks
-from linker.model import Model
+from linker.learning.model import Model
 from linker.options import Options
-from linker.pairs import Pairs
-from linker.promise import Trials
+from linker.pairing.job import Backlinks
+from linker.pairing.pairs import Pairs
 from records.catalogs import Entity
 from records.lists import Array
 from runtime.errors import CatalinkError

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linker.blocking.candidates import Candidates
-from linker.job import Job
+from linker.learning.thinning import HARSH, shapes, thin, thinning_towards
 from linker.options import TooFewLinks
-from linker.pairs import Pairs, Search, find_pairs
-from linker.thinning import HARSH, shapes, thin, thinning_towards
+from linker.pairing.job import Job
+from linker.pairing.pairs import Pairs, Search, find_pairs
 from records import lists
 from records.identifiers import respelled
 from records.lists import Array

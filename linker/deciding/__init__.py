@@ -1,0 +1,1 @@
+"""From scored pairs to decisions, and the precision that confident ones promise."""

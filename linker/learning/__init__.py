@@ -1,0 +1,1 @@
+"""From linked items to a stored model."""
