@@ -9,10 +9,8 @@ if it is installed. The rows of each deduplicated table are shuffled.
 import argparse
 import gzip
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -26,14 +24,7 @@ from linker.tables import match
 from records.tables import read_table
 from runtime.output import print_table
 from scripts.make_people_table import people
-
-# A child's peak memory starts at its parent's, so a small process stands between them.
-_METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-"""
+from scripts.timing import timed
 
 Result = tuple[str, float, float, str]  # the name, precision, recall and a remark
 
@@ -129,13 +120,10 @@ def deduplicated(name: str, table: pd.DataFrame, truth: str, command: list[str])
     with tempfile.TemporaryDirectory() as folder:
         given, output = Path(folder) / "table.csv", Path(folder) / "clusters.csv"
         table.drop(columns=truth).to_csv(given, index_label="id")
-        start = time.perf_counter()
-        arguments = [sys.executable, "-c", _METER, sys.executable, *command, given, "--output", output]
-        cpu, kilobytes = map(float, subprocess.check_output(arguments).split()[-2:])
-        seconds = time.perf_counter() - start
+        seconds, cpu, peak = timed([sys.executable, *command, given, "--output", output], folder)
         table["found"] = pd.read_csv(output, index_col="id")["cluster"]
     hits, said, right = (pair_count(table, by) for by in (["found", truth], ["found"], [truth]))
-    cost = f"{seconds:.1f} s, {cpu:.1f} s of CPU, {kilobytes / 2**20:.2f} GB"
+    cost = f"{seconds:.1f} s, {cpu:.1f} s of CPU, {peak:.2f} GB"
     return name, hits / max(said, 1), hits / right, cost
 
 
@@ -149,7 +137,7 @@ def historical(run: Run) -> list[Result]:
     table = table.drop(columns="unique_id")
     found = [deduplicated("historical-50k", table, "cluster", run.dedupe)]
     for threshold in ("0.95", "0.5") if find_spec("splink") else ():
-        peer = ["-m", "scripts.splink_historical", "--threshold", threshold]
+        peer = [Path(__file__).with_name("splink_historical.py").absolute(), "--threshold", threshold]
         found.append(deduplicated(f"historical-50k: Splink, clusters at {threshold}", table, "cluster", peer))
     return found
 
