@@ -7,12 +7,13 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from importer.settings import UrlCheckSettings
-from importer.url_check.probe import open_probe_client, probe
+from importer.url_check.probe import probe
 from importer.url_check.schedule import check_all
 from records import lists
 from records.catalogs import Catalog
 from runtime.errors import CatalinkError
 from runtime.progress import step
+from runtime.public_web import open_guarded_client
 from store.database import Store
 from store.parts import records_of
 from store.reading import open_columns
@@ -36,7 +37,7 @@ def check_urls(
 def _checked(
     holders: dict[str, list[tuple[str, str]]], settings: UrlCheckSettings, allow_private: bool
 ) -> Iterator[Checked]:
-    with open_probe_client(settings) as client, step("Checking URLs", len(holders)) as advance:
+    with open_guarded_client(settings.timeout) as client, step("Checking URLs", len(holders)) as advance:
         for url, outcome in check_all(holders, partial(probe, client, allow_private=allow_private), settings):
             advance(1)
             yield from (Checked(url, *holder, outcome.verdict, outcome.detail) for holder in holders[url])

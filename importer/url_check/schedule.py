@@ -10,7 +10,8 @@ from typing import NamedTuple
 import httpx
 
 from importer.settings import UrlCheckSettings
-from importer.url_check.probe import INVALID, UNKNOWN, Outcome, web_address
+from importer.url_check.probe import INVALID, UNKNOWN, Outcome
+from runtime.public_web import web_address
 
 _MOST_REDIRECTS = 10
 # IMDb's robots.txt bars scripts.

@@ -15,8 +15,10 @@ import pytest
 
 from importer.importing import import_catalog
 from importer.settings import UrlCheckSettings
-from importer.url_check import catalog, guard, schedule
-from importer.url_check.probe import ALIVE, Outcome, open_probe_client
+from importer.url_check import schedule
+from importer.url_check.probe import ALIVE, Outcome
+from runtime import public_web
+from runtime.http import open_client
 from tests.importer.dump_server import serving
 from tests.importer.samples import artist, discogs_dump, error_of
 
@@ -58,9 +60,9 @@ def web(monkeypatch):
             raise httpx.ReadTimeout("timed out")
         return httpx.Response(int(request.url.path[1:] or 200), headers={"Set-Cookie": "visitor=1"})
 
-    monkeypatch.setattr(guard, "resolve", resolve)
+    monkeypatch.setattr(public_web, "resolve", resolve)
     transport = httpx.MockTransport(answer)
-    monkeypatch.setattr(catalog, "open_probe_client", lambda each: open_probe_client(each, transport=transport))
+    monkeypatch.setattr(public_web, "open_client", lambda **options: open_client(**options, transport=transport))
     return sent
 
 
@@ -73,12 +75,12 @@ def web(monkeypatch):
     ],
 )
 def test_addresses_that_are_not_public(address):
-    assert not guard.is_public(ip_address(address))
+    assert not public_web.is_public(ip_address(address))
 
 
 @pytest.mark.parametrize("address", [PUBLIC, "2606:4700::1", f"64:ff9b::{PUBLIC}"])
 def test_addresses_that_are_public(address):
-    assert guard.is_public(ip_address(address))
+    assert public_web.is_public(ip_address(address))
 
 
 def test_nothing_is_sent_to_a_private_address_however_it_is_reached(check, web):
