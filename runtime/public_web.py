@@ -87,7 +87,10 @@ def asked(
 
 def redirect_of(url: httpx.URL, response: httpx.Response) -> str | None:
     """The response's own URL names an address, and not the host."""
-    return str(url.join(response.headers["Location"])) if response.has_redirect_location else None
+    if not response.has_redirect_location:
+        return None
+    target = url.join(response.headers["Location"])
+    return str(target) if target.host else f"{target.scheme}://"  # Else "tel:80" would pass for a host and a port.
 
 
 def _addresses(url: httpx.URL, allow_private: bool) -> list[Address]:
