@@ -1,0 +1,1 @@
+"""The text of an article or a news feed on the web."""
