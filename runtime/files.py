@@ -1,73 +1,26 @@
 """Reading files that may be compressed, and writing files whole or not at all."""
 
+import glob
 import io
-import lzma
 import os
 import secrets
 import shutil
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
-
-import indexed_bzip2
-from isal import isal_zlib
-from xopen import xopen
+from typing import BinaryIO
 
 from runtime.errors import CatalinkError, explained
-from runtime.parallel import worker_count
 from runtime.progress import step
-
-_READ_SIZE = 1 << 20
-_GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
-_ISAL_ERROR: Any = isal_zlib.error  # Its stub calls it an instance.
-
-
-class _CountingFile(io.FileIO):
-    def __init__(self, path: Path, advance: Callable[[float], None]) -> None:
-        super().__init__(path)
-        self.name = ""  # xopen would trust a name over the content.
-        self._advance = advance
-
-    def readinto(self, buffer: Any) -> int:
-        size = super().readinto(buffer) or 0
-        self._advance(size)
-        return size
-
-
-class _Bzip2File(io.RawIOBase):
-    """Decompresses on every core, and fails as the other formats do."""
-
-    def __init__(self, path: Path, advance: Callable[[float], None]) -> None:
-        self._advance, self._reported = advance, 0
-        self._file = indexed_bzip2.open(str(path), parallelization=worker_count())
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            size: int = self._file.readinto(buffer)
-        except (RuntimeError, ValueError) as error:
-            if "End of file" in str(error):
-                raise EOFError from error
-            raise OSError(f"the bzip2 data is corrupt ({error})") from error
-        position = self._file.tell_compressed() // 8
-        self._advance(position - self._reported)
-        self._reported = position
-        return size
-
-    def close(self) -> None:
-        self._file.close()
-        super().close()
+from runtime.unpacking import COMPRESSIONS, GZIP, READ_SIZE, unpacked
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Report a failure to read or decompress as an error that names the file."""
     try:
-        with explained(f"cannot read {path}", OSError, zlib.error, lzma.LZMAError, _ISAL_ERROR):
+        with explained(f"cannot read {path}", OSError):
             yield
     except EOFError as error:
         raise CatalinkError(f"cannot read {path}: the file is cut off") from error
@@ -75,23 +28,34 @@ def reading(path: Path) -> Iterator[None]:
 
 @contextmanager
 def open_dump(path: Path) -> Iterator[BinaryIO]:
-    """Stream a plain, gzip, bzip2 or xz file, with a progress bar."""
-    with reading(path), step(f"Reading {path.name}", path.stat().st_size) as advance, ExitStack() as held:
-        file = held.enter_context(io.BufferedReader(_CountingFile(path, advance), _READ_SIZE))
-        if file.peek().startswith(_BZIP2) and path.is_file():
-            yield held.enter_context(io.BufferedReader(_Bzip2File(path, advance), _READ_SIZE))
-        else:
-            yield held.enter_context(xopen(file, "rb", threads=0))
+    """Stream a plain, gzip, bzip2 or xz file, with a progress bar. A decompression bomb is refused."""
+    with (
+        reading(path),
+        step(f"Reading {path.name}", path.stat().st_size) as advance,
+        unpacked(path, advance) as stream,
+    ):
+        yield stream
+
+
+def read_whole(path: Path, largest: int) -> bytes:
+    """A file's content, unpacked, of at most `largest` bytes."""
+    content = io.BytesIO()
+    with open_dump(path) as stream:
+        stated = path.stat().st_size
+        while max(stated, content.tell()) <= largest:
+            if not content.write(stream.read(READ_SIZE)):
+                return content.getvalue()
+    raise CatalinkError(f"cannot read {path}: it is over the limit of {largest >> 20:,} MB; split it")
 
 
 def is_compressed(path: Path) -> bool:
-    return _header(path).startswith((_GZIP, _BZIP2, _XZ))
+    return _header(path).startswith(COMPRESSIONS)
 
 
 def compression_time(path: Path) -> int:
     """The Unix time that a gzip file's header holds, or 0."""
     header = _header(path)
-    return int.from_bytes(header[4:], "little") if header.startswith(_GZIP) else 0
+    return int.from_bytes(header[4:], "little") if header.startswith(GZIP) else 0
 
 
 def _header(path: Path) -> bytes:
@@ -116,15 +80,36 @@ def written_whole(path: Path) -> Iterator[Path]:
         return
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
-    try:
-        with explained(f"cannot write {path}", OSError):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            yield partial
-            flush_to_disk(partial)
-            partial.replace(target)
-    finally:
-        if partial.exists():
-            partial.unlink()
+    with explained(f"cannot write {path}", OSError), ExitStack() as held:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        for earlier in target.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(target.name)}"):
+            with suppress(OSError), _claimed(earlier, "r+b"):  # It was left by a kill, or it would be locked.
+                earlier.unlink()
+        held.callback(partial.unlink, missing_ok=True)
+        held.enter_context(_claimed(partial, "xb"))
+        yield partial
+        flush_to_disk(partial)
+        if target.is_file():
+            with suppress(OSError):  # Some file systems keep no modes.
+                shutil.copymode(target, partial)
+        partial.replace(target)
+
+
+@contextmanager
+def _claimed(path: Path, mode: str) -> Iterator[None]:
+    """Raises `BlockingIOError` while another writer has the file."""
+    if sys.platform == "win32":  # There, a file that is open cannot be removed anyway.
+        yield
+        return
+    import fcntl
+
+    with path.open(mode) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            if mode != "xb":  # A file system without locks must not stop the writing itself.
+                raise
+        yield
 
 
 def remove_unfinished(folder: Path) -> None:
