@@ -2,13 +2,18 @@
 
 import gc
 import io
+import os
 import pkgutil
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from runtime.errors import CatalinkError, cause_of
+from runtime.errors import expected_failure
 
 # At Python's default, the collector takes a good part of the time that the libraries need to load.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -36,12 +41,44 @@ class Commands(click.Group):
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the locale cannot spell must not end a command.
             sys.stdout.reconfigure(errors="backslashreplace")
-        try:
+        with _failing_in_one_line(), _unwinding_when_terminated():
             return super().invoke(ctx)
-        except CatalinkError as error:
-            raise click.ClickException(str(error)) from error
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(where + cause_of(error)) from error
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which cleans up as Ctrl-C does."""
+
+
+@contextmanager
+def _failing_in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except _Terminated:
+        click.echo("Stopped by SIGTERM.", err=True)
+        raise SystemExit(128 + signal.SIGTERM) from None
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if message := expected_failure(error):
+            raise click.ClickException(message) from error
+        raise
+
+
+@contextmanager
+def _unwinding_when_terminated() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    process = os.getpid()
+
+    def stop(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # A second one does not wait for the cleaning up.
+        if os.getpid() != process:  # A forked worker has nothing to clean up.
+            signal.raise_signal(number)
+        raise _Terminated
+
+    signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

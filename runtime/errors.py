@@ -1,5 +1,6 @@
 """Failures that the user can act on."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,6 +14,20 @@ def cause_of(error: BaseException) -> str:
     error = getattr(error, "orig", None) or error  # SQLAlchemy wraps the driver's error and adds the SQL.
     text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return text.strip().partition("\n")[0][:300] or type(error).__name__
+
+
+def expected_failure(error: BaseException) -> str | None:
+    """The one line for a failure that is no bug of ours."""
+    if isinstance(error, CatalinkError):
+        return str(error)
+    if isinstance(error, MemoryError) or (isinstance(error, RuntimeError) and "can't start new thread" in str(error)):
+        return "out of memory; free some, or give the command a smaller input"
+    if isinstance(error, OSError):
+        return (f"{error.filename}: " if error.filename else "") + cause_of(error)
+    # SQLAlchemy is slow to load, and has raised nothing if it is not loaded.
+    if (sql := sys.modules.get("sqlalchemy.exc")) and isinstance(error, sql.DBAPIError):
+        return f"cannot use the store: {cause_of(error)}"
+    return None
 
 
 @contextmanager
