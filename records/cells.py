@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time
 
 import numpy as np
 import orjson
@@ -10,34 +9,33 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from records import lists
+from records.cell_text import as_cell
 from runtime.errors import CatalinkError
 
-MOST_COLUMNS = 1000
+MOST_COLUMNS, MOST_ROWS, MOST_CELLS = 1000, 20_000_000, 200_000_000
 DEEPEST_NESTING = 10
 JOINER = "; "  # between the members of a list
 
 
-def as_cell(value: object) -> str:
-    """A spreadsheet holds 60640 as 60640.0, and a date as its midnight."""
-    if value is None or value != value:
-        return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def check_size(source: object, rows: int, columns: int) -> None:
+    """Empty cells count, since they take memory too."""
+    limits = {"columns": (columns, MOST_COLUMNS), "rows": (rows, MOST_ROWS), "cells": (rows * columns, MOST_CELLS)}
+    for name, (count, most) in limits.items():
+        if count > most:
+            raise CatalinkError(f"{source} is too large: a table may have {most:,} {name} at most")
 
 
 def text_columns(table: pa.Table) -> dict[str, pa.Array]:
     found: dict[str, pa.Array] = {}
     for name, column in zip(table.column_names, map(lists.whole, table.columns), strict=True):
+        if pa.types.is_dictionary(column.type):
+            column = column.dictionary_decode()
         if pa.types.is_nested(column.type):
             found |= columns_of_objects(name, column.to_pylist())
         elif column.type in (pa.string(), pa.large_string()) or pa.types.is_integer(column.type):
             found[name] = column.cast(pa.string())
         else:
-            plain = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
-            found[name] = lists.on_distinct(lambda few: pa.array(map(as_cell, few.to_pylist()), pa.string()), plain)
+            found[name] = lists.on_distinct(lambda few: pa.array(map(as_cell, few.to_pylist()), pa.string()), column)
     return found
 
 
@@ -61,8 +59,8 @@ def columns_of_objects(name: str, values: Iterable[object]) -> dict[str, pa.Arra
             cells[header].append(cell)
             owners[header].append(rows)
         rows += 1
-        if len(cells) > MOST_COLUMNS:
-            raise CatalinkError(f"a table may have {MOST_COLUMNS:,} columns at most, nested ones included")
+        if len(cells) > MOST_COLUMNS or rows * len(cells) > MOST_CELLS:
+            check_size(f"the column {name}" if name else "the JSON", rows, len(cells))
     return {
         header: pc.binary_join(lists.group(pa.array(texts), np.array(owners[header]), rows), JOINER)
         for header, texts in cells.items()

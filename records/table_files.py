@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,20 +12,24 @@ from pathlib import Path
 import numpy as np
 import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from records.cells import as_cell, columns_of_objects, text_columns
+from records.cells import check_size, columns_of_objects, text_columns
 from records.lists import Array
 from records.schema import TEXTS
+from records.workbooks import sheet_rows
 from runtime.decoding import decoded
 from runtime.errors import CatalinkError, explained
-from runtime.files import open_dump
+from runtime.files import read_whole
 from runtime.progress import note
 
 LARGEST_FILE = 1 << 30  # bytes, once unpacked
+LONGEST_LINE = 16 << 20  # characters
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _DIALECT_SAMPLE = 20_000  # characters
 _ROWS_AT_ONCE = 500  # few enough to be gone before Python's garbage collector looks at them
+_BYTES_PER_VALUE = 4  # at the least, in memory
 _PARQUET, _WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -40,15 +44,13 @@ class Grid:
 
 def read_file(path: Path, sheet: str | None) -> Grid | dict[str, pa.Array]:
     """A grid, or text columns by name for the formats that name them."""
-    with open_dump(path) as stream:
-        content = stream.read(LARGEST_FILE + 1)
-    if len(content) > LARGEST_FILE:
-        raise CatalinkError(f"cannot read {path}: a table may have {LARGEST_FILE >> 30} GB at most")
+    content = read_whole(path, LARGEST_FILE)
     if content.startswith(_PARQUET):
         return _parquet(path, content)
     if content.startswith(_WORKBOOKS):
-        return _workbook(path, content, sheet)
+        return _grid(path, sheet_rows(path, content, sheet))
     text = _decoded(path, content)
+    check_size(path, max(map(text.count, "\r\n")), 1)
     return _json_lines(path, text) if re.match(r"[\s\[]*\{", text[:1000]) else _csv(path, text)
 
 
@@ -59,7 +61,7 @@ def _decoded(path: Path, content: bytes) -> str:
     if "\0" in text:
         raise CatalinkError(f"cannot read {path}: it is not CSV, Excel, Parquet or JSON Lines")
     if not (encoding or "utf").startswith("utf"):
-        note(f"{path} is not in UTF-8, and was read as Western European text (Latin-1).")
+        note(f"{path} is not in UTF-8, and was read as {encoding}. If its letters come out wrong, save it as UTF-8.")
     return text
 
 
@@ -68,53 +70,87 @@ def _csv(path: Path, text: str) -> Grid:
 
     dialect = Detector().detect(text[:_DIALECT_SAMPLE], delimiters=_SEPARATORS)
     separator = (dialect and dialect.delimiter) or ","
-    file = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
-    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
-    lines: list[int] = []
+    reader = csv.reader(_lines(path, text), delimiter=separator, skipinitialspace=True, strict=True)
 
-    def rows() -> Iterator[list[str]]:
-        for row in reader:
-            lines.append(reader.line_num)
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        line = 0
+        try:
+            for row in reader:
+                yield (line := reader.line_num), row
+        except csv.Error as error:
+            raise CatalinkError(
+                f"cannot read {path} as CSV, from line {line + 1}: {error}; is a quote missing?"
+            ) from error
+
+    return _grid(path, rows(), separator)
+
+
+def _lines(path: Path, text: str) -> Iterator[str]:
+    file = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
+    while line := file.readline(LONGEST_LINE):
+        if len(line) == LONGEST_LINE:
+            raise CatalinkError(f"cannot read {path}: a line is over the limit of {LONGEST_LINE >> 20} MB")
+        yield line
+
+
+def _grid(path: Path, rows: Iterable[tuple[int, list[str]]], separator: str = "") -> Grid:
+    """From each row's line and cells."""
+    width = 0
+
+    def measured() -> Iterator[tuple[int, list[str]]]:
+        nonlocal width
+        for row in rows:
+            if len(row[1]) > width:
+                check_size(path, 1, width := len(row[1]))
             yield row
 
-    batches, remaining = [pa.array([], TEXTS)], rows()
-    try:
-        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-            batches.append(pa.array(batch, TEXTS))
-    except csv.Error as error:
-        line = lines[-1] + 1 if lines else 1
-        raise CatalinkError(f"cannot read {path} as CSV, from line {line}: {error}; is a quote missing?") from error
-    return Grid(pa.concat_arrays(batches), np.array(lines, int), separator)
-
-
-def _workbook(path: Path, content: bytes, sheet: str | None) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    with explained(f"cannot read {path} as a workbook", CalamineError):
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        named = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in named)
-        chosen = [each for each in sheets if each.height]
-        if not chosen:
-            raise CatalinkError(f"{path} has no sheet {sheet or 'with cells'}; it has {', '.join(book.sheet_names)}")
-        if len(chosen) > 1:
-            note(f"{path} has several sheets, and the first was read: {chosen[0].name}.")
-        rows = chosen[0].to_python(skip_empty_area=False)
-    return Grid(pa.array([list(map(as_cell, row)) for row in rows], TEXTS), np.arange(len(rows)) + 1)
+    batches, lines, remaining = [pa.array([], TEXTS)], [np.zeros(0, int)], measured()
+    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        numbers, cells = zip(*batch, strict=True)
+        check_size(path, (len(batches) - 1) * _ROWS_AT_ONCE + len(batch), width)
+        batches.append(pa.array(cells, TEXTS))
+        lines.append(np.array(numbers))
+    return Grid(pa.concat_arrays(batches), np.concatenate(lines), separator)
 
 
 def _parquet(path: Path, content: bytes) -> dict[str, pa.Array]:
     import pyarrow.parquet as pq
 
-    with explained(f"cannot read {path} as Parquet", pa.ArrowException, OSError):
-        table = pq.ParquetFile(pa.BufferReader(content)).read()
-    # pandas stores an index that has no name under such a one.
-    return text_columns(table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")]))
+    def check(size: int) -> None:
+        if size > LARGEST_FILE:
+            raise CatalinkError(f"cannot read {path}: unpacked, it is over the limit of {LARGEST_FILE >> 20:,} MB")
+
+    with explained(f"cannot read {path} as Parquet", pa.ArrowException, OSError, ValueError, OverflowError):
+        about = pq.read_metadata(pa.BufferReader(content))
+        check_size(path, about.num_rows, about.num_columns)
+        groups = map(about.row_group, range(about.num_row_groups))
+        chunks = [group.column(number) for group in groups for number in range(about.num_columns)]
+        check(sum(chunk.total_uncompressed_size for chunk in chunks))
+        check(_BYTES_PER_VALUE * sum(chunk.num_values for chunk in chunks))  # A list's members count too.
+        # A text that is stored once can fill every row, so it is measured before it is spread out.
+        spelt_out = {chunk.path_in_schema for chunk in chunks if any("DELTA" in each for each in chunk.encodings)}
+        encoded = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page} - spelt_out
+        table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=list(encoded)).read()
+        table.validate(full=True)
+        check(sum(_decoded_size(chunk) for column in table.columns for chunk in column.chunks))
+        # pandas stores an index that has no name under such a one.
+        kept = [number for number, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
+        return text_columns(table.select(kept))
+
+
+def _decoded_size(column: pa.Array) -> int:
+    if pa.types.is_struct(column.type):
+        return sum(map(_decoded_size, column.flatten()))
+    if pa.types.is_nested(column.type):
+        return _decoded_size(column.values)
+    if pa.types.is_dictionary(column.type) and not pa.types.is_primitive(column.type.value_type):
+        return pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
+    return column.nbytes
 
 
 def _json_lines(path: Path, text: str) -> dict[str, pa.Array]:
     def objects() -> Iterator[object]:
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(_lines(path, text), 1):
             if line.strip():
                 with explained(f"{path}, line {number}: not a JSON object on one line", orjson.JSONDecodeError):
                     value = orjson.loads(line)

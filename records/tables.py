@@ -13,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from records import lists
-from records.cells import MOST_COLUMNS, columns_of_objects, text_columns, unnested
+from records.cells import columns_of_objects, text_columns, unnested
 from records.lists import Array
 from records.table_files import Grid, read_file
+from records.totals import ends_in_totals
 from runtime.errors import CatalinkError
 from runtime.files import written_whole
 from runtime.progress import note
@@ -147,8 +148,6 @@ def _from_grid(source: str, grid: Grid, required: Sequence[str]) -> Table:
     if at and not required:  # It is a guess, and a wrong one would lose rows.
         note(f"{source}: line {grid.lines[rows[at]]} was taken for the header, and the rows above it were left out.")
     header, rows = top[at], rows[at + 1 :]
-    if len(header) > MOST_COLUMNS:
-        raise CatalinkError(f"{source} has {len(header):,} columns, and a table may have {MOST_COLUMNS:,} at most")
     for row in rows[sizes[rows] > len(header)]:
         if filled[starts[row] + len(header) : starts[row + 1]].any():
             problem = f"{sizes[row]} cells under a header of {len(header)}; is a quote missing?"
@@ -157,6 +156,9 @@ def _from_grid(source: str, grid: Grid, required: Sequence[str]) -> Table:
     if grid.separator:
         columns = [lists.map_where(_unmarked, each, pc.starts_with(each, "'").fill_null(False)) for each in columns]
     table = _tidied(source, list(zip(header, columns, strict=True)), grid.lines[rows])
+    if ends_in_totals(table.columns.values()):
+        note(f"{source}: line {table.lines[-1]} was taken for a row of totals, and left out.")
+        table = Table(source, {name: column[:-1] for name, column in table.columns.items()}, table.lines[:-1])
     return replace(table, decimal_comma=grid.separator == ";")
 
 

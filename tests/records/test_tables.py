@@ -3,6 +3,7 @@ from datetime import date
 
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -121,3 +122,46 @@ def test_a_file_without_a_table_gets_one_message(tmp_path, caplog, text, problem
     with pytest.raises(CatalinkError, match=problem):
         read(tmp_path, text)
     assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Émile Zola", "Søren Kierkegaard", "François Mauriac"]),
+        ("cp1250", ["Antonín Dvořák", "Karel Čapek", "Božena Němcová"]),
+        ("cp1251", ["Лев Толстой", "Анна Ахматова"]),
+        ("cp1253", ["Νίκος Καζαντζάκης", "Όμηρος"]),
+        ("cp932", ["夏目漱石", "村上春樹"]),
+    ],
+)
+def test_a_table_in_a_windows_encoding_keeps_its_letters(tmp_path, encoding, names):
+    (tmp_path / "table").write_text("".join(f"{name},1\n" for name in ["name", *names]), encoding)
+    assert read_table(tmp_path / "table")["name"].to_pylist() == names
+
+
+def test_a_workbook_gives_its_first_visible_sheet_with_the_rows_own_numbers(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book") as book:
+        hidden, sheet = book.add_worksheet("Lists"), book.add_worksheet("Authors")
+        hidden.write_column("A1", ["choices", "yes"])
+        sheet.write_column("C3", ["viaf", 50566653, None, 1234567890123456789012.0])
+        sheet.activate()
+        hidden.hide()
+    table = read_table(tmp_path / "book")
+    assert (cells(table), list(table.lines)) == ({"viaf": ["50566653", "1.23456789012346E+21"]}, [4, 6])
+    assert cells(read_table(tmp_path / "book", sheet="lists")) == {"choices": ["yes"]}
+    with pytest.raises(CatalinkError, match="no sheet Works; it has Lists, Authors"):
+        read_table(tmp_path / "book", sheet="Works")
+
+
+@pytest.mark.parametrize(
+    "last", ["Total,,", "TOTAL:,2,1", ",Total,30", "Summe,2,30", "Total: 2 authors,,", ",Grand total,"]
+)
+def test_a_row_of_totals_is_no_record(tmp_path, last):
+    (tmp_path / "table").write_text(f"id,name,books\n1,Ada,10\n2,Eve,20\n\n{last}\n")
+    assert read_table(tmp_path / "table")["name"].to_pylist() == ["Ada", "Eve"]
+
+
+@pytest.mark.parametrize("last", ["Total,1924,", "Total,1924,Paris", "Total Recall,,", "Sum 41,,"])
+def test_a_record_named_total_stays(tmp_path, last):
+    (tmp_path / "table").write_text(f"name,founded,seat\nShell,1907,London\nEni,1953,\n{last}\n")
+    assert len(read_table(tmp_path / "table")) == 3
