@@ -3,7 +3,7 @@
 Entities feed each other in one direction only, so that no two links can prop each other up.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,9 +26,9 @@ def in_linking_order(entities: Iterable[Entity]) -> list[Entity]:
     return sorted(entities, key=_turn)
 
 
-def with_found_relations(store: Store, entity: Entity, items: pa.Table) -> pa.Table:
-    """The items, whose `related` also holds the records that earlier entities' confident links lead to."""
-    for earlier, links in earlier_links(store, entity).items():
+def with_found_relations(store: Store, fed: Mapping[Entity, pa.Table], items: pa.Table) -> pa.Table:
+    """The items, whose `related` also holds the records that the `earlier_links` lead to."""
+    for earlier, links in fed.items():
         named_by_ours = _ties(items, ["ours", "qid"])
         naming_ours = _ties(read_part(store, items_of(earlier)), ["qid", "ours"]).select(["ours", "qid"])
         found = pa.concat_tables([named_by_ours, naming_ours]).join(links, "qid", join_type="inner")

@@ -5,39 +5,20 @@ The linker's libraries take seconds to load, so they load only when there is wor
 
 from collections.abc import Callable
 from functools import cached_property
-from importlib.metadata import version
 from typing import Any
-
-import pyarrow as pa
 
 from linker.classifiers.choice import Choice
 from linker.classifiers.registry import DEFAULT
-from linker.collective import earlier_links
+from linker.inputs import Inputs
 from linker.options import CANDIDATES, Options
 from records.catalogs import Entity
-from records.hashing import hash_texts, mix
-from runtime.fingerprints import fingerprint, of_code, of_content
+from runtime.fingerprints import fingerprint, of_content
 from runtime.progress import note
-from store.collections import imports_of
 from store.database import Store
-from store.known_links import known_links
 from store.model_files import model_path
 from store.models import Import
-from store.parts import SUBCLASSES, items_of, links_of
+from store.parts import links_of
 from store.reading import is_readable
-from wikidata.items import ensure_items
-
-_LIBRARIES = (
-    "anyascii",
-    "catalink",
-    "lightgbm",
-    "numpy",
-    "rapidfuzz",
-    "regex",
-    "scikit-learn",
-    "skops",
-    "sudachidict-core",
-)
 
 
 class Reusing:
@@ -118,16 +99,8 @@ class Reusing:
         return of_content(path) if path.exists() else None
 
     @cached_property
-    def _inputs(self) -> str:
-        store, entity = self._store, self._entity
-        imports = [*imports_of(store, entity.collection), ensure_items(store, entity), store.current(SUBCLASSES)]
-        fed = earlier_links(store, entity)
-        return fingerprint(
-            [each and each.token for each in (*imports, *(store.current(items_of(other)) for other in fed))],
-            [_of_links(links) for links in (*vars(known_links(store, entity)).values(), *fed.values())],
-            of_code("linker", "records", "store"),
-            list(map(version, _LIBRARIES)),
-        )
+    def _inputs(self) -> list[str]:
+        return Inputs(self._store, self._entity).tokens
 
 
 def note_settings(store: Store, entity: Entity, choice: Choice, candidates: int) -> None:
@@ -137,8 +110,3 @@ def note_settings(store: Store, entity: Entity, choice: Choice, candidates: int)
 
 def _settings_fact(entity: Entity, classifier: str) -> str:
     return f"settings of {classifier} for {entity}"
-
-
-def _of_links(links: pa.Table) -> int:
-    """The same in any order."""
-    return int(mix(mix(hash_texts(links["qid"])) + hash_texts(links["tid"])).sum())

@@ -14,9 +14,9 @@ from linker.deciding.decision import decide
 from linker.deciding.evidence import DECISIVE_FEATURES
 from linker.explanation.shares import typical_pairs
 from linker.learning.examples import gather_examples, has_enough_links
-from linker.learning.model import Model, in_folds
+from linker.learning.model import Model, in_folds, model_from_scores
 from linker.learning.stored_model import StoredModel, library_versions, load_model, save_model
-from linker.learning.training import train_model
+from linker.learning.training import fit_pairs
 from linker.learning.unlabelled import train_unlabelled
 from linker.links_file import links_table
 from linker.options import CANDIDATES, Options
@@ -24,7 +24,7 @@ from linker.pairing.job import Backlinks, Job
 from linker.pairing.pairs import Pairs, Search, find_pairs
 from linker.reuse import note_settings
 from linker.study.comparison import Comparison, Result
-from linker.study.evaluation import Evaluation, require_folds
+from linker.study.evaluation import Evaluation, require_folds, tested_precision
 from linker.study.plan import Plan, Tuning
 from linker.study.tuning import Tuned, tune
 from records import lists
@@ -92,8 +92,8 @@ def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Optio
     imports_of(store, entity.collection)  # Importing comes before training, and so does its error.
     stored = load_model(store, entity, name)
     job = Job(store, entity, stored.candidates)
-    if stored.tokens != job.tokens:
-        note("An import or an upgrade came after the model was trained, so it is trained again.")
+    if stored.tokens != job.inputs.tokens:
+        note("The data or the software has changed since the model was trained, so it is trained again.")
         stored = _train(store, job, stored.choice(name), None)[0]
     qids = lists.whole(job.unlinked["id"])
     backlinks = job.backlinks_among(qids)
@@ -103,7 +103,7 @@ def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Optio
         decisions = decide(stored.model, pairs, log_odds, np.arange(len(qids)), backlinks, options)
     details = {
         "imports": [each.token for each in job.target.imports],
-        "items": job.items_import.token,
+        "items": job.inputs.items.token,
         "unlinked_items": len(qids),
         "classifier": name,
         "precision_target": options.precision,
@@ -151,7 +151,11 @@ def _learn(job: Job, choice: Choice, tuning: Tuning | None) -> tuple[Model, Arra
             shared = in_folds(examples, tuning.folds)
             tuned = tune(choice, examples, shared, job.backlinks_among(examples.qid), tuning)
             choice = tuned.choice
-        model = train_model(examples, choice.make(), shared)
+        pair_classifier, log_odds = fit_pairs(examples, choice.make(), shared)
+        model = model_from_scores(examples, pair_classifier, log_odds)
+        if choice.name != DEFAULT:  # The bound was made for the default's scores; coarser ones can pass it by luck.
+            tested = tested_precision(examples, log_odds, job.backlinks_among(examples.qid))
+            model = replace(model, trials=replace(model.trials, tested_precision=tested))
     return model, typical_pairs(model, examples), Training(len(np.unique(examples.group)), len(examples.label), tuned)
 
 
@@ -166,7 +170,7 @@ def _train(store: Store, job: Job, choice: Choice, tuning: Tuning | None) -> tup
         "tuned": training.tuned is not None,
     }
     libraries = library_versions(choice)
-    stored = StoredModel(model, dict(choice.params), job.tokens, job.candidates, typical, data, libraries)
+    stored = StoredModel(model, dict(choice.params), job.inputs.tokens, job.candidates, typical, data, libraries)
     save_model(store, job.entity, choice.name, stored)
     note_settings(store, job.entity, choice, job.candidates)
     return stored, training

@@ -21,7 +21,7 @@ from linker.features.foreign import ForeignNames
 from linker.features.titles import Titles
 from linker.features.tokens import TOKEN_FEATURES
 from linker.learning.examples import gather_examples
-from linker.learning.model import fit_model
+from linker.learning.training import train_model
 from linker.pairing.job import Job
 from records.catalogs import get_entity
 from scripts.score_links import TARGETS, lay_out, read_items
@@ -54,7 +54,7 @@ def examples_of(base, folder):
 
 def f1_without(examples, blanked):
     features = examples.pairs.features.assign(**dict.fromkeys(blanked, np.float32("nan")))
-    trials = fit_model(replace(examples, pairs=replace(examples.pairs, features=features)), BoostedTrees()).trials
+    trials = train_model(replace(examples, pairs=replace(examples.pairs, features=features)), BoostedTrees()).trials
     claimed = trials.weight * (trials.score >= 0.5)
     return 2 * claimed[trials.right].sum() / (claimed.sum() + trials.total_weight)
 

@@ -4,10 +4,10 @@ A posting is one 64-bit integer: the high bits of a key, then the slot of a name
 one slot, and a key of the whole record points at its first.
 """
 
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -15,26 +15,17 @@ import numpy as np
 import pyarrow as pa
 
 from linker.blocking.keys import NAME_FAMILIES, Keys, name_keys, signatures
+from linker.software import software
 from records import dates, lists, schema
 from records.hashing import hash_texts
 from records.lifetimes import first_years
 from records.lists import Array
 from records.names import split_names, without_qualifier
 from runtime.cluster import distribute
-from runtime.fingerprints import fingerprint, of_code
 from runtime.progress import tracked
 from store.arrays import has_arrays, map_array, write_arrays
 from store.derived import Columns
 
-# Keys come from this code and these libraries, so that an upgrade never meets an old index.
-_CODE = (
-    "records",
-    "linker/blocking",
-    "linker/pairing/profiles.py",
-    "linker/pairing/target.py",
-    "linker/features/sets.py",
-)
-_LIBRARIES = ("anyascii", "regex")
 _POSTING = np.uint64
 _KINDS = {**dict.fromkeys(NAME_FAMILIES, _POSTING), "signature": np.uint64, "row": np.int32, "year": np.int16}
 
@@ -65,7 +56,7 @@ class _Batch:
 class Index:
     def __init__(self, records: Columns, rows: int) -> None:
         self._records, self.rows = records, rows
-        self._folder = records.folder / f"index-{fingerprint(of_code(*_CODE), *map(version, _LIBRARIES))}"
+        self._folder = _folder_of(records)
         if not has_arrays(self._folder, _KINDS):
             write_arrays(self._folder, _KINDS, self._each_batch("names", _index_names), NAME_FAMILIES)
         self._arrays = {name: map_array(self._folder / name, kind) for name, kind in _KINDS.items()}
@@ -114,6 +105,16 @@ class Index:
         batches = [_Batch(number, rows[number], slots[number], _slot_mask(slots[-1])) for number in range(len(sizes))]
         found = distribute(partial(work, self._records), batches, self._records.path)
         return tracked(f"Indexing {subject}", found, len(batches))
+
+
+def remove_outdated_indexes(records: Columns) -> None:
+    """Those of the software before an upgrade."""
+    for folder in set(records.folder.glob("index-*")) - {_folder_of(records)}:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _folder_of(records: Columns) -> Path:
+    return records.folder / f"index-{software()}"
 
 
 def _slot_mask(slot_count: int) -> np.uint64:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from linker.commands import table_options as shared
-from linker.commands.shared_options import param_option
+from linker.commands.shared_options import param_option, precision_or_default
 from linker.options import Options
 
 
@@ -21,7 +21,9 @@ from linker.options import Options
 @shared.classifier_option
 @param_option
 @shared.more_pairs_option
-@click.option("--precision", default=Options.precision, show_default=True, help="That confident pairs are to have.")
+@click.option(
+    "--precision", type=float, help=f"Precision that confident pairs must have.  [default: {Options.precision}]"
+)
 @click.option("--threshold", type=float, help="A fixed score for confident pairs, in place of --precision.")
 @click.option("--floor", default=Options.floor, show_default=True, help="Under this score, a pair is no match.")
 def command(left: Path, right: Path, output: Path, **settings: Any) -> None:
@@ -37,6 +39,7 @@ def command(left: Path, right: Path, output: Path, **settings: Any) -> None:
     from runtime.progress import note
 
     shared.check_output(output, left, right, settings["labels"], settings["pairs"])
+    settings["precision"] = precision_or_default(settings["precision"], settings["threshold"])
     found = match(left, right, **settings)
     write_rows(output, list(found), found.round({"score": 6}).itertuples(index=False))
     confident, uncertain = ((found["decision"] == decision).sum() for decision in (CONFIDENT, UNCERTAIN))

@@ -6,6 +6,7 @@ import click
 
 from linker.classifiers.registry import ALL
 from linker.commands import shared_options as shared
+from linker.commands.outputs import only_replacing
 from linker.options import Options
 from linker.study.plan import Plan
 
@@ -21,6 +22,7 @@ from linker.study.plan import Plan
 @click.option(
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
+    callback=only_replacing("an HTML page", b"<!doctype html"),
     help="The page.  [default: reports/CATALOG_ENTITY.html in the workspace]",
 )
 def command(

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from linker.classifiers.registry import DEFAULT, KINDS
+from linker.commands.outputs import only_replacing
 from linker.options import Options
 from linker.study.plan import METRICS, SEARCHES, Tuning
 
@@ -37,7 +38,10 @@ thesis_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
 links_output_option = click.option(
-    "--output", type=click.Path(dir_okay=False, path_type=Path), help="The links file.  [default: standard output]"
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=only_replacing("a links file", b"qid,tid,score"),
+    help="The links file.  [default: standard output]",
 )
 
 
@@ -71,17 +75,18 @@ _DECISION_OPTIONS = [
 ]
 
 
+def precision_or_default(precision: float | None, threshold: float | None) -> float:
+    if precision is not None and threshold is not None:
+        raise click.UsageError("give --precision or --threshold, not both")
+    return Options.precision if precision is None else precision
+
+
 def decision_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options that steer decisions, and hands them to the command as `options`."""
 
     @functools.wraps(command)
     def gathered(precision: float | None, threshold: float | None, floor: float, name_rule: bool, **rest: Any) -> None:
-        if precision is not None and threshold is not None:
-            raise click.UsageError("give --precision or --threshold, not both")
-        command(
-            options=Options(Options.precision if precision is None else precision, threshold, floor, name_rule),
-            **rest,
-        )
+        command(options=Options(precision_or_default(precision, threshold), threshold, floor, name_rule), **rest)
 
     decorated: Callable[..., None] = gathered
     for option in reversed(_DECISION_OPTIONS):

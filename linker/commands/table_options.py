@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
 from linker.classifiers.registry import DEFAULT, KINDS, UNSUPERVISED
+from linker.commands.outputs import require_csv, spare_inputs
 
 Command = Callable[..., None]
 
 FILE = click.Path(dir_okay=False, path_type=Path)
-
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".tsv", ".gz")
 
 
 def _mapping(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -31,11 +29,9 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-def check_output(output: Path, *inputs: Any) -> None:
-    if output.suffix.lower() in _OTHER_FORMATS:
-        raise click.UsageError(f"--output is written as CSV, so it cannot end in {output.suffix}")
-    if output.exists() and any(path and path.exists() and path.is_file() and output.samefile(path) for path in inputs):
-        raise click.UsageError(f"--output would replace {output}, which is an input")
+def check_output(output: Path, *inputs: Path | None) -> None:
+    require_csv(output)
+    spare_inputs(output, inputs)
 
 
 column_options = _together(

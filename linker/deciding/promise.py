@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
+from linker.options import Options
 from records.lists import Array
 
 CONFIDENCE = 0.9
@@ -33,6 +34,7 @@ class Trials:
     weight: Array
     total_weight: float  # of each of the two worlds, items without a candidate included
     independent_items: float
+    tested_precision: float | None = None  # of held-out confident links under the default target, if measured
 
 
 # Of a model that has seen no labels.
@@ -83,6 +85,9 @@ def make_promise(trials: Trials, share: Share, target: float) -> Promise:
     """The lowest threshold at which the one-sided lower bound of precision reaches the target."""
     if not trials.total_weight:
         return _UNTRIED
+    if (tested := trials.tested_precision) is not None and tested < min(target, Options.precision):
+        obstacle = f"in cross-validation, this classifier's confident links had a precision of only {tested:.4f}"
+        return Promise(None, None, obstacle)
     scores, hits, errors, foreseen = _tiers(trials, share.likely, share.at_least)
     # Where one error without a record stands for many, so does a lucky count of none. The scores know better.
     bounds = np.minimum(
@@ -91,7 +96,7 @@ def make_promise(trials: Trials, share: Share, target: float) -> Promise:
     reached = np.flatnonzero((bounds >= target) & (scores >= min(_LEAST_CONFIDENT_SCORE, target)))
     if len(reached):
         return promise_at(trials, share, float(scores[reached[-1]]))
-    needed = int(np.ceil(np.log(1 - CONFIDENCE) / np.log(target)))
+    needed = fewest_trials(target)
     if hits.max(initial=0) >= needed:
         return Promise(
             None,
@@ -106,6 +111,11 @@ def make_promise(trials: Trials, share: Share, target: float) -> Promise:
         f"beyond the name, and hardly an error among them; there are {hits.max(initial=0):,.0f}, "
         f"which support {bounds.max(initial=0):.3f} at best",
     )
+
+
+def fewest_trials(target: float) -> int:
+    """So many right links, with no wrong one, just show the precision."""
+    return int(np.ceil(np.log(1 - CONFIDENCE) / np.log(target)))
 
 
 def promise_at(trials: Trials, share: Share, threshold: float) -> Promise:

@@ -80,8 +80,8 @@ def explain(store: Store, entity: Entity, qid: str, tid: str | None = None, clas
     imports_of(store, entity.collection)
     stored = load_model(store, entity, name)
     job = Job(store, entity, stored.candidates)
-    if stored.tokens != job.tokens:
-        note("An import or an upgrade came after the model was trained; `linker link` would train it again.")
+    if stored.tokens != job.inputs.tokens:
+        note("The data or the software has changed since the model was trained; `linker link` would train it again.")
     item = job.items.filter(pc.equal(job.items["id"], qid))
     if not len(item):
         raise CatalinkError(f"no item {qid} is stored for {entity}")

@@ -64,9 +64,13 @@ def gather_examples(job: Job) -> Examples:
     _require_links(job, int(alive.sum()))
     linked = job.items.take(np.flatnonzero(alive)[:MOST_ITEMS])
     copies, weight = _copies(without_own_identifiers(linked, job), job.unlinked.slice(0, MOST_ITEMS))
+    # People confirm the hard cases, which teach most. Beyond the fair sample they stand for no unlinked item.
+    beyond = np.flatnonzero(alive)[MOST_ITEMS:]
+    confirmed = job.items.take(beyond[job.are_among(lists.whole(job.inputs.confirmed["qid"]))[beyond]][:MOST_ITEMS])
     misled = job.items.take(np.flatnonzero(job.are_among(job.wrong.qid.filter(job.wrong.row >= 0)))[:MOST_ITEMS])
-    items = pa.concat_tables([copies, without_own_identifiers(misled, job)]).combine_chunks()
-    qids, has_record = lists.whole(items["id"]), np.arange(len(items)) < len(copies)
+    items = pa.concat_tables([copies, *(without_own_identifiers(each, job) for each in (confirmed, misled))])
+    items = items.combine_chunks()
+    qids, has_record = lists.whole(items["id"]), np.arange(len(items)) < len(copies) + len(confirmed)
     right, wrong = job.right.among(qids), job.wrong.among(qids)
     wrong = wrong.where(~has_record[wrong.item] & ~np.isin(wrong.codes(), right.codes()))
     added = Candidates.from_codes(np.union1d(wrong.codes(), _strangers(right, job.target.rows).codes()))
@@ -76,7 +80,7 @@ def gather_examples(job: Job) -> Examples:
     return Examples(
         qid=qids,
         group=lists.to_numpy(pc.index_in(qids, lists.whole(job.items["id"]))),
-        weight=np.concatenate([weight, np.zeros(len(misled))]),
+        weight=np.concatenate([weight, np.zeros(len(items) - len(copies))]),
         has_record=has_record,
         pairs=pairs,
         label=np.isin(pairs.candidates.codes(), right.codes()),

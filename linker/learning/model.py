@@ -56,11 +56,6 @@ def model_from_scores(examples: Examples, pair_classifier: Any, log_odds: Array)
     return Model(pair_classifier, *_fit_items(examples, log_odds, examples.folds(training_fold_count(examples))))
 
 
-def fit_model(examples: Examples, classifier: Any) -> Model:
-    pair_classifier, scores = in_folds(examples, training_fold_count(examples)).fitted_and_scored(classifier)
-    return model_from_scores(examples, pair_classifier, log_odds_of(scores.chances))
-
-
 def _fit_items(examples: Examples, log_odds: Array, folds: Array) -> tuple[LogisticRegression, Trials]:
     """Each example counts twice: with its true record among the candidates, and with it hidden."""
     with_record = examples.has_record[examples.pairs.candidates.item]

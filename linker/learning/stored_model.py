@@ -41,7 +41,7 @@ _TRUSTED_TYPES = [
 class StoredModel:
     model: Model
     params: dict[str, Any]  # those given or tuned; the others have their defaults
-    tokens: list[str]  # of the imports that it was trained on
+    tokens: list[str]  # of the `Inputs` that it was trained on
     candidates: int
     typical: Array  # the features of some pairs, which `linker explain` holds a pair against
     data: dict[str, Any]  # what it was trained on, for people to read

@@ -11,6 +11,7 @@ from linker.blocking.candidates import Candidates
 from linker.collective import with_found_relations
 from linker.features.titles import usual_words
 from linker.foreign.sound_model import SoundModel
+from linker.inputs import Inputs
 from linker.options import CANDIDATES
 from linker.pairing.target import Target
 from records import lists
@@ -18,13 +19,9 @@ from records.catalogs import Entity, all_entities, get_catalog
 from records.hashing import hash_texts
 from records.lists import Array
 from runtime.errors import CatalinkError
-from runtime.fingerprints import of_code
-from store.collections import imports_of
 from store.database import Store
-from store.known_links import known_links
-from store.parts import SUBCLASSES, items_of, records_of
+from store.parts import items_of, records_of
 from store.reading import read_part
-from wikidata.items import ensure_items
 
 _ITEMS_FOR_WORDS = 20_000
 
@@ -55,16 +52,15 @@ class Backlinks:
 
 class Job:
     def __init__(self, store: Store, entity: Entity, candidates: int = CANDIDATES) -> None:
-        imports_of(store, entity.collection)  # Fails, before any fetching, if there is no catalog.
         self._store, self.entity, self.candidates = store, entity, candidates
-        self.items_import = ensure_items(store, entity)
+        self.inputs = Inputs(store, entity)
         self.target = Target(store, entity)
         items = read_part(store, items_of(entity))
         # In the order of their hashes, any first few items are a fair sample, whatever order the file had.
         self.items = items.take(np.argsort(hash_texts(items["id"])))
         self.sounds = SoundModel(self.items)
         self.usual_words = usual_words(self.items["names"][: _ITEMS_FOR_WORDS if entity.kind == "work" else 0])
-        known = known_links(store, entity)
+        known = self.inputs.known
         tables = known.right, known.wrong, known.taken
         rows = self.target.locate(lists.whole(pa.concat_tables(tables)["tid"]))
         pieces = np.split(rows, np.cumsum([len(table) for table in tables[:-1]]))
@@ -78,7 +74,7 @@ class Job:
         denied = lists.tagged(self.items["extras"], "novalue")
         denied = lists.keep(denied, pc.equal(denied.flatten(), self.entity.collection.property))
         wanted = ~self.are_among(self.taken.qid) & (lists.lengths(denied) == 0)
-        return with_found_relations(self._store, self.entity, self.items.filter(wanted))
+        return with_found_relations(self._store, self.inputs.earlier_links, self.items.filter(wanted))
 
     @cached_property
     def closed(self) -> Array:
@@ -92,12 +88,6 @@ class Job:
     def backlinks_among(self, qids: pa.Array) -> Backlinks:
         stated = Located(*self.target.backlinks())
         return Backlinks(stated.among(qids), stated.row)
-
-    @property
-    def tokens(self) -> list[str]:
-        """Stands for what features come from: it changes with any new import, and with an upgrade."""
-        imports = *self.target.imports, self.items_import, self._store.current(SUBCLASSES)
-        return [*(each.token for each in imports if each), of_code("linker", "records")]
 
     def are_among(self, qids: pa.Array) -> Array:
         return lists.to_numpy(pc.is_in(self.items["id"], qids))

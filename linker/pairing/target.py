@@ -8,17 +8,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linker.blocking.candidates import scattered
-from linker.blocking.index import Index
+from linker.blocking.index import Index, remove_outdated_indexes
 from linker.blocking.nearness import CELL_SIZES, POSITION, cell_keys
 from linker.features import sets
 from linker.pairing.profiles import Cleaner
 from records import lists, schema, urls
-from records.catalogs import Entity
+from records.catalogs import Collection, Entity
 from records.hashing import hash_texts
 from records.lists import Array
 from runtime.parallel import map_partitions, read_ahead
 from store.collections import imports_of, open_collection
 from store.database import Store
+from store.derived import Columns, folder_for
+from store.models import Import
 from store.parts import SUBCLASSES
 from store.reading import read_part
 
@@ -29,12 +31,12 @@ _RAREST_COUNT = 4
 
 class Target:
     def __init__(self, store: Store, entity: Entity) -> None:
-        self.imports = imports_of(store, entity.collection)
+        self.imports, self._records = _current(store, entity.collection)
         self.rows = self.imports[0].rows
-        self._records = open_collection(store, entity.collection)
         empty = set(self.imports[0].columns) - {name for name, count in self.imports[0].filled.items() if count}
         self._fields = set(self._records.schema.names) - (empty - {"related"})
         self.cleaner = Cleaner(entity, self._fields, read_part(store, SUBCLASSES))
+        remove_outdated_indexes(self._records)
         self.index = Index(self._records, self.rows)
 
     def record_families(self, items: pa.Table) -> list[str]:
@@ -99,6 +101,14 @@ class Target:
         addresses, identifiers = self.cleaner.references(schema.complete(records))
         texts = lists.concatenate(lists.map_values(urls.canonical, addresses), identifiers)
         return lists.map_values(scattered, sets.of_texts(texts))
+
+
+def _current(store: Store, collection: Collection) -> tuple[list[Import], Columns]:
+    """The imports with their own records, even if another import lands between the two readings."""
+    while True:
+        imports, records = imports_of(store, collection), open_collection(store, collection)
+        if records.folder == folder_for(store, imports):
+            return imports, records
 
 
 def _related_keys(records: pa.Table) -> pa.Array:

@@ -34,7 +34,7 @@ class ItemAnswerer(Answerer):
 
     def __init__(self, desk: Desk, options: Options) -> None:
         super().__init__(desk, options)
-        stored = desk.job.items_import
+        stored = desk.job.inputs.items
         columns = open_columns(desk.store, stored)
         self._items, self._index = ScatteredRows(columns), Index(columns, stored.rows)
         self._qids = lists.whole(
@@ -95,7 +95,7 @@ class ItemAnswerer(Answerer):
 
 def _profiles(desk: Desk, items: Columns, index: Index) -> Columns:
     """Items are far richer than queries, so they are cleaned once, and not for each request."""
-    sources = [desk.job.items_import, *desk.job.target.imports, *filter(None, [desk.store.current(SUBCLASSES)])]
+    sources = [desk.job.inputs.items, *desk.job.target.imports, *filter(None, [desk.store.current(SUBCLASSES)])]
     # The index is named after the code that cleans.
     path = folder_for(desk.store, sources) / f"profiles-{index.path.name}.arrow"
     if not path.exists():

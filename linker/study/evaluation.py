@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from linker.blocking.candidates import Candidates
 from linker.deciding.decision import decide
+from linker.deciding.promise import fewest_trials
 from linker.learning.examples import Examples
 from linker.learning.model import Model, model_from_scores, training_fold_count
 from linker.options import Options
@@ -80,6 +81,14 @@ def require_folds(examples: Examples, fold_count: int) -> None:
     if (items := len(np.unique(examples.group[examples.weight > 0]))) < 2 * fold_count:
         raise CatalinkError(f"{fold_count} folds need {2 * fold_count} linked items, and there are {items}")
     training_fold_count(examples)  # Fails, before any fit, if there is too little to learn from.
+
+
+def tested_precision(examples: Examples, log_odds: Array, backlinks: Backlinks) -> float | None:
+    """What the usual promise comes to on held-out items. None if no fold could make it."""
+    if len(np.unique(examples.group[examples.weight > 0])) < fewest_trials(Options.precision):
+        return None
+    folds = training_fold_count(examples)
+    return measure(examples, answer_folds(examples, log_odds, folds, backlinks, Options()), folds).confident_precision
 
 
 def answer_folds(

@@ -162,7 +162,7 @@ def test_the_order_of_the_items_changes_nothing_and_an_import_or_upgrade_trains_
     world.save(store)
     second = run("linker", "link", "imdb", "person")
     assert "trained again" in second.stderr and second.stdout == first
-    monkeypatch.setattr("linker.pairing.job.of_code", lambda *parts: "upgraded")
+    monkeypatch.setattr("linker.inputs.software", lambda: "upgraded")
     assert "trained again" in run("linker", "link", "imdb", "person", "--floor", 0.3).stderr
 
 
