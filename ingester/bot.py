@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx
+import msgspec
 import orjson
 
 from ingester.checks import Change
+from ingester.replies import Saved
 from ingester.settings import BotSettings
 from runtime.errors import CatalinkError
-from runtime.http import TryAgain, open_client, retrying
+from runtime.http import TryAgain, retrying
 from runtime.settings import settings_file
-from wikidata.api import ApiError, Json, query, reply_of
+from wikidata.api import ApiError, Json, Pace, open_paced_client, query, reply_of
 from wikidata.settings import WikidataSettings
 
 _LOGGED_OUT = "+\\"
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _THROTTLE_PAUSE = 60  # seconds, where the server names none
+_REQUESTS_PER_EDIT = 10  # most need five
 
 _BUSY = {"maxlag", "ratelimited", "readonly", "actionthrottledtext"}
 _SESSION_LOST = {"badtoken", "notoken", "assertuserfailed", "assertbotfailed"}
@@ -29,8 +32,22 @@ _REFUSED = {
     "invalid-claim",
     "invalid-guid",
     "invalid-snak",
+    # One protected item comes under the code permissiondenied, which otherwise ends the run.
     "protectedpage",
+    "protectedpagetext",
 }
+# These come under the code failed-save too, and say nothing of the edit.
+_BLOCKED = {"blockedtext", "blockedtext-partial", "autoblockedtext"}
+
+
+class _Tokens(msgspec.Struct):
+    csrftoken: str = _LOGGED_OUT
+    logintoken: str = ""
+
+
+class _UserInfo(msgspec.Struct):
+    name: str | None = None
+    rights: list[str] = []
 
 
 class Busy(Exception):
@@ -46,8 +63,8 @@ class Refused(Exception):
 
 
 class Bot:
-    def __init__(self, client: httpx.Client, settings: BotSettings) -> None:
-        self.client, self.settings = client, settings
+    def __init__(self, client: httpx.Client, pace: Pace, settings: BotSettings) -> None:
+        self.client, self._pace, self.settings = client, pace, settings
         self._url = WikidataSettings.load().api_url
         self._csrf = ""
         self._next_edit = 0.0
@@ -58,7 +75,7 @@ class Bot:
             self.client.headers["Authorization"] = f"Bearer {self.settings.token.get_secret_value().strip()}"
         else:
             retrying("cannot log in to Wikidata", self._send_password)
-        self._csrf = self._read("tokens")["csrftoken"]
+        self._csrf = self._read("tokens", _Tokens).get("csrftoken", _LOGGED_OUT)
         if self._csrf == _LOGGED_OUT:
             raise CatalinkError("cannot log in to Wikidata: it does not know the session or the OAuth token")
         if self.settings.flagged and "bot" not in self._user_info("rights").get("rights", ()):
@@ -74,7 +91,9 @@ class Bot:
         return "messages" in info
 
     def wait_for_turn(self) -> None:
+        """All waiting comes before an item is read, and none between its reading and its edit."""
         time.sleep(max(self._next_edit - time.monotonic(), 0))
+        self._pace.wait_for_room(_REQUESTS_PER_EDIT)
 
     def write(self, change: Change, base_revision: int, summary: str) -> Json:
         """Send once. After `TryAgain` or a network error, nobody knows whether the edit was made."""
@@ -87,8 +106,10 @@ class Bot:
         reply, asked = self._post({**what, **how, **who})
         if "error" in reply:
             raise self._failure(reply["error"], asked)
-        if not reply.get("success"):
-            raise TryAgain("the reply does not say that the edit was made")
+        try:
+            msgspec.convert(reply, Saved)
+        except msgspec.ValidationError:
+            raise TryAgain("the reply does not say that the edit was made") from None
         return reply
 
     def _failure(self, error: Json, asked: str) -> Exception:
@@ -102,11 +123,13 @@ class Bot:
         if code in _OUTDATED or code.startswith("internal_api_error"):
             return TryAgain(code)
         reason = self.without_secrets(f"{error.get('info', '')} ({code})")
-        return Refused(reason) if names & _REFUSED else CatalinkError(f"Wikidata stopped the bot: {reason}")
+        if names & _REFUSED and not names & _BLOCKED:
+            return Refused(reason)
+        return CatalinkError(f"Wikidata stopped the bot: {reason}")
 
     def _send_password(self) -> None:
         assert self.settings.user and self.settings.password
-        token = self._read("tokens", type="login")["logintoken"]
+        token = self._read("tokens", _Tokens, type="login").get("logintoken", "")
         account = {"lgname": self.settings.user, "lgpassword": self.settings.password.get_secret_value()}
         reply, _ = self._post({"action": "login", **account, "lgtoken": token})
         answer = reply.get("login") or {"reason": reply.get("error", {}).get("info")}
@@ -117,11 +140,11 @@ class Bot:
             raise CatalinkError(f"cannot log in to Wikidata as {self.settings.user}: {reason}")
 
     def _user_info(self, wanted: str) -> Json:
-        return self._read("userinfo", uiprop=wanted)
+        return self._read("userinfo", _UserInfo, uiprop=wanted)
 
-    def _read(self, meta: str, **parameters: str) -> Json:
+    def _read(self, meta: str, layout: type, **parameters: str) -> Json:
         try:
-            return query(self.client, meta, {"meta": meta, **parameters})[0]
+            return query(self.client, meta, layout, {"meta": meta, **parameters})[0]
         except ApiError as error:
             raise CatalinkError(self.without_secrets(str(error))) from None
 
@@ -158,9 +181,9 @@ def check_account() -> BotSettings:
 
 @contextmanager
 def logged_in() -> Iterator[Bot]:
-    settings = check_account()
+    settings, pace = check_account(), Pace()
     # A redirect would carry the password to wherever it points.
-    with open_client(needs_contact=True, follow_redirects=False) as client:
-        bot = Bot(client, settings)
+    with open_paced_client(pace, follow_redirects=False) as client:
+        bot = Bot(client, pace, settings)
         bot.log_in()
         yield bot

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import httpx
 
 from ingester import statements
-from ingester.history import HistoryTooLong, once_held
+from ingester.history import HistoryUnknown, once_held
 from ingester.plan import PlannedEdit
+from ingester.replies import Hit, read_items
 from ingester.statements import CREDITS, EXACT_MATCH, in_force, statements_of, value_of, with_value
 from records.catalogs import Collection, get_catalog
 from store.ledger import Action
-from wikidata.api import Json, get_entities, query
+from wikidata.api import Json, query
 
 REMOVED_BEFORE = "someone removed this value before"
 HELD_AS_DEPRECATED = "the item holds this value as deprecated"
@@ -86,8 +87,8 @@ def _check_addition(client: httpx.Client, edit: PlannedEdit, item: Json) -> None
     try:
         if once_held(client, edit.qid, edit.property, edit.value):
             raise Skip(REMOVED_BEFORE)
-    except HistoryTooLong:
-        raise Skip("the item's history is too long to check") from None
+    except HistoryUnknown as reason:
+        raise Skip(str(reason)) from None
     is_identifier = edit.property not in statements.FACTS
     if is_identifier and _is_held_elsewhere(client, edit):
         raise Skip("another item holds the identifier")
@@ -96,9 +97,9 @@ def _check_addition(client: httpx.Client, edit: PlannedEdit, item: Json) -> None
 def _is_held_elsewhere(client: httpx.Client, edit: PlannedEdit) -> bool:
     escaped = edit.value.replace("\\", "\\\\").replace('"', '\\"')
     search = {"srsearch": f'haswbstatement:"{edit.property}={escaped}"', "srlimit": "50", "srprop": ""}
-    hits, _ = query(client, "search", {"list": "search", **search})
+    hits, _ = query(client, "search", list[Hit], {"list": "search", **search})
     # The search index lags, and knows nothing of ranks.
-    others = get_entities(client, (hit["title"] for hit in hits), "info|claims")
+    others = read_items(client, (hit["title"] for hit in hits))
     held = (each for _, other in others for each in in_force(statements_of(other, edit.property)))
     return any(value_of(each["mainsnak"]).lower() == edit.value.lower() for each in held)
 

@@ -1,8 +1,25 @@
 """The `ingester` command."""
 
+from typing import Any
+
+import click
+
+from ingester.holding import HELD_BACK, HeldBack
 from runtime.cli import Commands
 
-main = Commands(
+
+class _Ingester(Commands):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.ClickException as error:
+            if not isinstance(error.__cause__, HeldBack):
+                raise
+            click.echo(f"Held back: {error.message}", err=True)
+            ctx.exit(HELD_BACK)
+
+
+main = _Ingester(
     "ingester",
     "Send links to Wikidata and Mix'n'match, and keep what people decide about them.",
     {

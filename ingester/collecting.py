@@ -9,8 +9,9 @@ import httpx
 import pyarrow as pa
 from sqlalchemy import select, update
 
-from ingester.history import HistoryTooLong, once_held
+from ingester.history import HistoryUnknown, once_held
 from ingester.mixnmatch.decisions import collect_decisions
+from ingester.replies import read_items
 from ingester.sending import editing_lock
 from ingester.settling import refuse_other_wiki, settle_pending
 from ingester.statements import in_force, statements_of, value_of
@@ -22,7 +23,7 @@ from store.ledger import QUICKSTATEMENTS, RIGHT, WIKIDATA, WRONG, Action, Edit, 
 from store.models import now
 from store.pairs import Merges, survivors
 from store.verdicts import Pair, VerdictBook, offers_in, scope
-from wikidata.api import Json, get_entities, open_paced_client
+from wikidata.api import Json, open_paced_client
 from wikidata.entity_json import PREFERRED
 from wikidata.items import unchanged_since
 
@@ -83,7 +84,7 @@ class _Watch:
         if not self._tids:
             return []
         with step(f"Checking our {self._collection.catalog} links", len(self._tids)) as advance:
-            for qid, item in get_entities(self._client, self._tids, "info|claims"):
+            for qid, item in read_items(self._client, self._tids):
                 advance(1)
                 if "missing" not in item:  # A deletion says nothing about the link.
                     self._look_at(qid, item)
@@ -157,7 +158,7 @@ class _Watch:
             return False
         try:
             return once_held(self._client, export.qid, self._collection.property, export.tid)
-        except HistoryTooLong:
+        except HistoryUnknown:
             return False
 
     def _save_sightings(self) -> None:

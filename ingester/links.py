@@ -4,22 +4,15 @@ from collections import Counter
 
 import pyarrow.compute as pc
 
-from ingester.plan import (
-    ARTIFICIAL_INTELLIGENCE,
-    RECORD_LINKAGE,
-    HeldBack,
-    Plan,
-    PlannedEdit,
-    make_plan,
-    refuse_demo,
-    refuse_stale,
-)
+from ingester.audit import check_audit
+from ingester.holding import HeldBack
+from ingester.plan import ARTIFICIAL_INTELLIGENCE, RECORD_LINKAGE, Plan, PlannedEdit, make_plan, refuse_stale
 from records.catalogs import Entity
 from records.decisions import CONFIDENT
 from runtime.errors import CatalinkError
 from store.collections import imports_of
 from store.database import Store
-from store.known_links import known_links
+from store.known_links import KnownLinks, known_links
 from store.ledger import UNSURE, Action
 from store.pairs import as_tuples, without
 from store.parts import links_of
@@ -29,12 +22,12 @@ from store.reviews import Reviews
 UPLOAD = "upload"
 
 
-def plan_links(store: Store, entity: Entity, decision: str = CONFIDENT) -> Plan:
+def plan_links(store: Store, entity: Entity, decision: str = CONFIDENT, known: KnownLinks | None = None) -> Plan:
     """The links with this decision, the best first. Those confirmed in a review come before the confident ones."""
-    refuse_demo(store)
-    _refuse_stale_links(store, entity)
+    refuse_stale_links(store, entity)
     links = read_part(store, links_of(entity)).filter(pc.field("decision") == decision)
-    approved, unsure = known_links(store, entity).approved, Reviews(store, entity.collection).saying(UNSURE)
+    known = known or known_links(store, entity)
+    approved, unsure = known.approved, Reviews(store, entity.collection).saying(UNSURE)
     links = without(links, approved)
     doubted = len(links) - len(links := without(links, unsure)) if decision == CONFIDENT else 0
     confirmed = [
@@ -47,17 +40,24 @@ def plan_links(store: Store, entity: Entity, decision: str = CONFIDENT) -> Plan:
             link["qid"],
             entity.collection.property,
             link["tid"],
-            reason=RECORD_LINKAGE if link["method"] == "rule" else ARTIFICIAL_INTELLIGENCE,
+            reason=heuristic_of(link["method"]),
             score=link["score"],
         )
         for link in links.sort_by([("score", "descending"), ("qid", "ascending")]).to_pylist()
     )
-    plan = make_plan(store, entity, UPLOAD, [*confirmed, *wanted])
+    plan = make_plan(store, entity, UPLOAD, [*confirmed, *wanted], known=known)
     plan.left_out += Counter({"a reviewer is unsure": doubted})
+    if decision == CONFIDENT and plan.has_scores:
+        check_audit(store, entity)
     return plan
 
 
-def _refuse_stale_links(store: Store, entity: Entity) -> None:
+def heuristic_of(method: str) -> str:
+    """What the reference of a link found by a rule, or by a model, says that it is based on."""
+    return RECORD_LINKAGE if method == "rule" else ARTIFICIAL_INTELLIGENCE
+
+
+def refuse_stale_links(store: Store, entity: Entity) -> None:
     links, relink = store.current(links_of(entity)), f"run `linker link {entity}`"
     if not links:
         raise CatalinkError(f"no links are stored for {entity}; {relink} first")

@@ -1,17 +1,20 @@
 """Planned edits, and the checks that the store alone can make on them. Nothing here sends a request."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from ingester import statements
+from ingester.holding import HeldBack, Unsendable
 from ingester.settings import BotSettings
 from records.catalogs import NO_PROPERTY, Collection, Entity, all_entities, get_catalog
-from runtime.errors import CatalinkError
 from store.database import DEMO, Store
 from store.edit_log import real_edits
-from store.known_links import known_links
+from store.known_links import KnownLinks, known_links
 from store.ledger import Action, Edit, State
 from store.models import now
 from store.pairs import as_tuples
@@ -22,10 +25,6 @@ ARTIFICIAL_INTELLIGENCE, RECORD_LINKAGE = "Q11660", "Q1266546"
 WITHDRAWN, REDIRECT = "Q21441764", "Q45403344"
 
 _DAYS_BEFORE_RETRY = 30
-
-
-class HeldBack(CatalinkError):
-    """Nothing has failed, but these edits must not go out."""
 
 
 @dataclass(frozen=True)
@@ -60,14 +59,28 @@ class Plan:
     edits: list[PlannedEdit] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
 
+    @property
+    def has_scores(self) -> bool:
+        """False if people have confirmed all of its links, which then need no measured precision."""
+        return any(edit.score is not None for edit in self.edits)
 
-def make_plan(store: Store, entity: Entity, task: str, wanted: Iterable[PlannedEdit], by_hand: bool = False) -> Plan:
+
+def make_plan(
+    store: Store,
+    entity: Entity,
+    task: str,
+    wanted: Sequence[PlannedEdit],
+    by_hand: bool = False,
+    known: KnownLinks | None = None,
+) -> Plan:
     """The wanted edits that no verdict, stored link or earlier edit speaks against, in their order.
 
     A link given `by_hand` may be one that is confirmed already, and has yet to reach Wikidata.
     """
-    refuse_demo(store)
-    plan, memory = Plan(entity, task), _Memory(store, entity, by_hand)
+    plan, memory = (
+        Plan(entity, task),
+        _Memory(store, entity, _near(known or known_links(store, entity), wanted), by_hand),
+    )
     for edit in wanted:
         if objection := memory.objection_to(edit):
             plan.left_out[objection] += 1
@@ -79,13 +92,15 @@ def make_plan(store: Store, entity: Entity, task: str, wanted: Iterable[PlannedE
 
 def refuse_demo(store: Store) -> None:
     if store.fact(DEMO):
-        raise HeldBack("this store holds the demo's made-up data, which must not reach Wikidata")
+        raise Unsendable("this store holds the demo's made-up data, which must not reach Wikidata")
 
 
 def require_property(plan: Plan) -> None:
     if plan.edits and plan.entity.collection.property == NO_PROPERTY:
         name = plan.entity.catalog
-        raise HeldBack(f"{name} has no Wikidata property to edit; give it with `importer import {name} --property PID`")
+        raise Unsendable(
+            f"{name} has no Wikidata property to edit; give it with `importer import {name} --property PID`"
+        )
 
 
 def refuse_stale(what: str, dump_date: datetime, remedy: str) -> None:
@@ -96,10 +111,15 @@ def refuse_stale(what: str, dump_date: datetime, remedy: str) -> None:
         )
 
 
+def _near(known: KnownLinks, edits: Sequence[PlannedEdit]) -> KnownLinks:
+    """Of a million taken links, few share an item or a record with an edit."""
+    qids, tids = (pa.array([getattr(edit, name) for edit in edits], pa.string()) for name in ("qid", "value"))
+    return replace(known, taken=known.taken.filter(pc.field("qid").isin(qids) | pc.field("tid").isin(tids)))
+
+
 class _Memory:
-    def __init__(self, store: Store, entity: Entity, by_hand: bool) -> None:
+    def __init__(self, store: Store, entity: Entity, known: KnownLinks, by_hand: bool) -> None:
         self._store, self._collection = store, entity.collection
-        known = known_links(store, entity)
         self._repeatable = set(as_tuples(known.taken if by_hand else known.approved))
         self._wrong = set(as_tuples(known.wrong))
         # A table may hold records of another catalog, or be one that was imported before under another name.

@@ -37,15 +37,27 @@ def read_plan(store: Store, path: Path) -> Plan | None:
     if not rows:
         return None
     entity = _entity(rows[0])
-    edits = [_edit(row, entity) for row in rows]
+    for row in _one_of_each(rows, "catalog", "entity"):
+        if _entity(row) != entity:
+            raise row.error(f"a plan is for one entity, and this one began with {entity}")
+    known = {*statements.FACTS, entity.collection.property, *declared("identifiers")}
+    edits = [_edit(row, entity, known) for row in rows]
     _refuse_malformed_identifiers(rows, edits)
     refuse_retyped(store, entity.collection, [edit.record for edit in edits if edit.record], path)
-    oldest = min(read_time(row, "dump_date") for row in rows)
+    oldest = min(read_time(row, "dump_date") for row in _one_of_each(rows, "dump_date"))
     refuse_stale(f"the plan {path}", oldest, "import the catalog and run `catalink sync` again")
     revived = _revived(store, entity, edits)
-    plan = make_plan(store, entity, "apply", (edit for edit in edits if edit not in revived))
+    plan = make_plan(store, entity, "apply", [edit for edit in edits if edit not in revived])
     plan.left_out["the catalog has the identifier again"] += len(revived)
     return plan
+
+
+def _one_of_each(rows: list[Row], *columns: str) -> list[Row]:
+    """The first row with each distinct content of the columns."""
+    firsts: dict[tuple[str, ...], Row] = {}
+    for row in rows:
+        firsts.setdefault(tuple(row[name] for name in columns), row)
+    return list(firsts.values())
 
 
 def _revived(store: Store, entity: Entity, edits: list[PlannedEdit]) -> set[PlannedEdit]:
@@ -72,13 +84,10 @@ def _entity(row: Row) -> Entity:
         raise row.error(str(error)) from None
 
 
-def _edit(row: Row, entity: Entity) -> PlannedEdit:
+def _edit(row: Row, entity: Entity, known: set[str]) -> PlannedEdit:
     action, property, reason = row["action"].lower(), row["property"].upper(), row["reason"].upper()
     collection = entity.collection
-    known = {*statements.FACTS, collection.property, *declared("identifiers")}
     value = row["value"].upper() if property in statements.ITEMS else row["value"]
-    if _entity(row) != entity:
-        raise row.error(f"a plan is for one entity, and this one began with {entity}")
     if action not in _ACTIONS:
         raise row.error(f"the action {row['action']!r} is not one of {', '.join(_ACTIONS)}")
     if property not in known or (action == Action.DEPRECATE and property != collection.property):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ingester.plan import Plan, PlannedEdit, require_property
+from ingester.plan import Plan, PlannedEdit, refuse_demo, require_property
 from ingester.statements import DATES, ITEMS
 from records.catalogs import Collection
 from records.tables import as_text
@@ -14,6 +14,7 @@ from store.verdicts import record_offers
 
 def export_quickstatements(store: Store, plan: Plan, folder: Path) -> tuple[list[Path], int]:
     """The one file, and the number of its commands. The store notes them, to learn what becomes of them."""
+    refuse_demo(store)
     require_property(plan)
     collection, path = plan.entity.collection, folder / "quickstatements.tsv"
     # A string is all between its outer quotes, with no escapes, and the format's URL form reads a bar as a tab.

@@ -10,7 +10,8 @@ from pathlib import Path
 from ingester.bot import Bot, Busy, Refused, check_account, logged_in, wiki_host
 from ingester.checks import Change, Skip
 from ingester.plan import PlannedEdit, refuse_demo
-from ingester.settling import read_item, refuse_other_wiki, settle, settle_pending, summary_ending
+from ingester.replies import read_item
+from ingester.settling import refuse_other_wiki, settle, settle_pending, summary_ending
 from records.catalogs import Entity
 from runtime.errors import CatalinkError
 from runtime.http import retrying
@@ -165,8 +166,8 @@ class Sender:
             edit.reason = str(refusal)
             close_edit(store, batch, edit, State.REFUSED)
             raise
-        edit.revision = reply.get("pageinfo", {}).get("lastrevid")
-        edit.new_statement = reply.get("claim", change.new)
+        edit.revision = reply["pageinfo"]["lastrevid"]
+        edit.new_statement = change.new and (reply.get("claim") or change.new)
         close_edit(store, batch, edit, State.DONE)
 
     def _log_entry(self, job: Job, change: Change, base_revision: int) -> Edit:

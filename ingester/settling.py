@@ -7,13 +7,13 @@ import httpx
 
 from ingester.bot import wiki_host
 from ingester.history import revisions
+from ingester.replies import read_item
 from ingester.statements import are_alike, statements_of
 from runtime.errors import CatalinkError
 from store.database import Store
 from store.edit_log import all_batches, close_edit, pending_edits
 from store.ledger import Batch, Edit, State
 from store.models import now
-from wikidata.api import Json, get_entities
 
 # A request can outlive the process that sent it, but not by this long.
 _LONGEST_FLIGHT = timedelta(minutes=15)
@@ -22,10 +22,6 @@ _LONGEST_FLIGHT = timedelta(minutes=15)
 def summary_ending(batch: Batch, number: int) -> str:
     """Marks one edit in an item's history, and its batch for EditGroups."""
     return f"#{number} ([[:toolforge:editgroups/b/CB/{batch.id}|details]])"
-
-
-def read_item(client: httpx.Client, qid: str) -> Json:
-    return next(get_entities(client, [qid], "info|claims"))[1]
 
 
 def refuse_other_wiki(store: Store) -> None:

@@ -1,5 +1,6 @@
 """Wikibase statements as JSON: building ours, and reading those of an item."""
 
+import json
 import re
 import uuid
 from collections.abc import Iterable, Sequence
@@ -87,14 +88,17 @@ def in_force(statements: Iterable[Json]) -> list[Json]:
 
 def value_of(snak: Json) -> str:
     """The text that `snak()` takes; "novalue" and "somevalue" for those."""
-    if "datavalue" not in snak:
-        return snak["snaktype"]
-    value = snak["datavalue"]["value"]
-    if snak["datavalue"]["type"] == "wikibase-entityid":
-        return value.get("id") or f"Q{value['numeric-id']}"
-    if snak["datavalue"]["type"] == "time":
-        return _date(value)
-    return value if isinstance(value, str) else repr(sorted(value.items()))
+    match snak.get("datavalue"):
+        case None:
+            return str(snak["snaktype"])
+        case {"value": str(text)} | {"value": {"id": str(text)}}:
+            return text
+        case {"value": {"numeric-id": int(number)}}:
+            return f"Q{number}"
+        case {"value": {"time": str(), "precision": int(), "calendarmodel": _} as time}:
+            return _date(time)
+        case other:
+            return json.dumps(other, sort_keys=True)
 
 
 def are_alike(one: Json | None, other: Json | None) -> bool:

@@ -4,7 +4,7 @@ from functools import partial
 
 from ingester.bot import wiki_host
 from ingester.checks import DELETED, Change, Skip
-from ingester.plan import PlannedEdit
+from ingester.plan import Plan, PlannedEdit
 from ingester.sending import Job, Outcome, Sender, editing, new_batch
 from ingester.statements import are_alike, statements_of, value_of, with_value
 from records.catalogs import get_entity
@@ -22,7 +22,11 @@ def find_batch(store: Store, batch_id: str) -> Batch:
     raise CatalinkError(f"the log has no batch {batch_id!r}; `ingester log` lists them")
 
 
-def edits_to_undo(store: Store, batch: Batch) -> list[Edit]:
+def plan_undo(store: Store, batch: Batch) -> Plan:
+    return Plan(get_entity(batch.catalog, batch.entity), Action.UNDO, list(map(_planned, _edits_to_undo(store, batch))))
+
+
+def _edits_to_undo(store: Store, batch: Batch) -> list[Edit]:
     """The last one first. A pending edit is among them, as it may have been made."""
     if batch.undoes:
         raise CatalinkError(f"batch {batch.id} is itself an undo, of batch {batch.undoes}")
@@ -35,13 +39,18 @@ def undo(store: Store, batch: Batch, limit: int | None = None, despite_stop: boo
         raise CatalinkError(f"batch {batch.id} went to {batch.wiki}, and the settings name {wiki_host()}")
     undoing = new_batch(get_entity(batch.catalog, batch.entity), "undo", batch.sandbox, undoes=batch.id)
     with editing(store, batch.catalog, batch.sandbox) as bot:
-        jobs = [_job(edit) for edit in edits_to_undo(store, batch) if edit.state == State.DONE]
+        jobs = [_job(edit) for edit in _edits_to_undo(store, batch) if edit.state == State.DONE]
         return Sender(store, bot, undoing, not despite_stop).send(jobs, len(jobs), limit or len(jobs))
 
 
+def _planned(edit: Edit) -> PlannedEdit:
+    return PlannedEdit(Action.UNDO, edit.qid, edit.property, edit.value, score=edit.score)
+
+
 def _job(edit: Edit) -> Job:
-    planned = PlannedEdit(Action.UNDO, edit.qid, edit.property, edit.value)
-    return Job(edit.number, planned, edit.is_link, f"catalink: undo batch {edit.batch}", partial(_reversal, edit))
+    return Job(
+        edit.number, _planned(edit), edit.is_link, f"catalink: undo batch {edit.batch}", partial(_reversal, edit)
+    )
 
 
 def _reversal(edit: Edit, item: Json) -> Change:

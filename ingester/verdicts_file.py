@@ -7,7 +7,7 @@ from pathlib import Path
 from dateutil import parser
 
 from ingester.retyped import refuse_retyped
-from records.catalogs import Collection, get_catalog
+from records.catalogs import Catalog, Collection, get_catalog
 from records.tables import Row, read_rows, write_rows
 from runtime.errors import CatalinkError
 from store.database import Store
@@ -73,7 +73,7 @@ def _collection(row: Row) -> Collection:
     except CatalinkError as error:
         raise row.error(str(error)) from None
     name, tid = (row["collection"] or row["entity"]).lower(), row["tid"]
-    named = {key: entity.collection for key, entity in catalog.entities.items()} | catalog.collections
+    named = collections_by_name(catalog)
     if name and name not in named:
         raise row.error(f"{catalog.name} has no collection {name!r}; choose from {', '.join(catalog.collections)}")
     allowed = [named[name]] if name else catalog.collections.values()
@@ -83,6 +83,11 @@ def _collection(row: Row) -> Collection:
     if len(fitting) > 1:
         raise row.error(f"add a column `collection`, with {' or '.join(each.name for each in fitting)}")
     return fitting[0]
+
+
+def collections_by_name(catalog: Catalog) -> dict[str, Collection]:
+    """An entity's name will do for its collection's."""
+    return {key: entity.collection for key, entity in catalog.entities.items()} | catalog.collections
 
 
 def read_verdict(row: Row) -> str:

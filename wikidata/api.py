@@ -3,17 +3,20 @@
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import httpx
+import msgspec
 import orjson
 
-from runtime.errors import CatalinkError
+from runtime.errors import CatalinkError, explained
 from runtime.http import TryAgain, check_status, open_client, retrying
 from runtime.progress import note
+from wikidata.entity_json import Empty
 from wikidata.settings import WikidataSettings
 
 Json: TypeAlias = dict[str, Any]
+Value = TypeVar("Value")
 
 EVERYTHING = "info|labels|aliases|descriptions|claims|sitelinks"
 
@@ -31,17 +34,49 @@ class ApiError(CatalinkError):
         super().__init__(f"Wikidata's API refused the request: {reason} ({self.code})")
 
 
-def open_paced_client() -> httpx.Client:
-    """An anonymous client that names the operator, and waits rather than pass the rate limit."""
-    limit = WikidataSettings.load().requests_per_minute
-    sent: deque[float] = deque()
+class _Message(msgspec.Struct):
+    name: str
 
-    def pace(_request: httpx.Request) -> None:
-        if len(sent) == limit:
-            time.sleep(max(sent.popleft() + 60 - time.monotonic(), 0))
-        sent.append(time.monotonic())
 
-    return open_client(needs_contact=True, event_hooks={"request": [pace]})
+class _Error(msgspec.Struct):
+    code: str
+    messages: list[_Message] = []
+
+
+class _Reply(msgspec.Struct):
+    error: _Error | msgspec.UnsetType = msgspec.UNSET
+    query: Json | Empty = ()
+    entities: dict[str, Json] | Empty = ()
+    login: Json = {}
+    following: dict[str, str | int] = msgspec.field(default={}, name="continue")
+
+
+class Pace:
+    """Keeps a client's requests under Wikimedia's limit for any minute."""
+
+    def __init__(self) -> None:
+        self._limit = WikidataSettings.load().requests_per_minute
+        self._sent: deque[float] = deque(maxlen=self._limit)
+
+    def wait_for_room(self, requests: int) -> None:
+        if (excess := len(self._sent) + min(requests, self._limit) - self._limit) > 0:
+            time.sleep(max(self._sent[excess - 1] + 60 - time.monotonic(), 0))
+
+    def __call__(self, _request: httpx.Request) -> None:
+        self.wait_for_room(1)
+        self._sent.append(time.monotonic())
+
+
+def open_paced_client(pace: Pace | None = None, **options: Any) -> httpx.Client:
+    """A client that names the operator, and waits rather than pass the rate limit."""
+    return open_client(needs_contact=True, event_hooks={"request": [pace or Pace()]}, **options)
+
+
+def checked(value: Value, layout: Any, what: str) -> Value:
+    """The value as it is, if it has at least what the msgspec type `layout` asks for."""
+    with explained(f"Wikidata's API gave {what} in an unknown layout", msgspec.ValidationError):
+        msgspec.convert(value, layout)
+    return value
 
 
 def call(client: httpx.Client, parameters: Mapping[str, str]) -> Json:
@@ -67,13 +102,13 @@ def call(client: httpx.Client, parameters: Mapping[str, str]) -> Json:
         time.sleep(pause)
 
 
-def query(client: httpx.Client, part: str, parameters: Mapping[str, str]) -> tuple[Any, dict[str, str]]:
+def query(client: httpx.Client, part: str, layout: Any, parameters: Mapping[str, str]) -> tuple[Any, dict[str, str]]:
     """One part of the reply to `action=query`, and the parameters that continue it, if any."""
     reply = call(client, {"action": "query", **parameters})
     # The API only warns of a module that it lacks, which must not pass for an empty answer.
     if part not in (reply.get("query") or ()):
         raise CatalinkError(f"{WikidataSettings.load().api_url} left the {part} out of its reply")
-    return reply["query"][part], reply.get("continue", {})
+    return checked(reply["query"][part], layout, f"the {part}"), reply.get("continue", {})
 
 
 def get_entities(client: httpx.Client, ids: Iterable[str], props: str = EVERYTHING) -> Iterator[tuple[str, Json]]:
@@ -118,8 +153,7 @@ def reply_of(response: httpx.Response, what: str) -> tuple[Json, str]:
     check_status(response.status_code, asked, what)
     try:
         reply = orjson.loads(response.content)
-    except orjson.JSONDecodeError:
-        reply = None
-    if not isinstance(reply, dict) or not isinstance(reply.get("error", {}), dict):
-        raise TryAgain("the reply is cut off, or is not the API's JSON")
+        msgspec.convert(reply, _Reply)
+    except (orjson.JSONDecodeError, msgspec.ValidationError):
+        raise TryAgain("the reply is cut off, or is not the API's JSON") from None
     return reply, asked

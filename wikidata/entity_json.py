@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 DEPRECATED, PREFERRED = "deprecated", "preferred"
 
-_QID = re.compile(r"Q[1-9]\d{0,9}", re.ASCII)
+_QID = re.compile(r"Q[1-9][0-9]{0,9}")
+
+Qid: TypeAlias = Annotated[str, Meta(pattern=rf"^{_QID.pattern}\Z")]
+Revision: TypeAlias = Annotated[int, Meta(ge=0, lt=2**62)]
 
 # Older dumps write an empty object as an empty list.
 Empty: TypeAlias = tuple[()]
@@ -62,7 +65,7 @@ class Labelled(Struct):
 
 
 class EntityJson(Labelled):
-    lastrevid: int = 0
+    lastrevid: Revision = 0
     aliases: dict[str, list[Term]] | Empty = ()
     descriptions: dict[str, Term] | Empty = ()
     sitelinks: dict[str, Sitelink] | Empty = ()

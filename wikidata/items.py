@@ -89,6 +89,12 @@ def is_live(stored: Import) -> bool:
     return bool(stored.details.get(LIVE))
 
 
+def has_live_items(store: Store, entity: Entity) -> bool:
+    """Items from a file never cause a request."""
+    stored = store.current(items_of(entity))
+    return stored is not None and is_live(stored)
+
+
 def _require_selectors(entities: Sequence[Entity]) -> None:
     for entity in entities:
         if not entity.occupations and not entity.classes:

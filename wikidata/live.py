@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from runtime.progress import note, step
 from store.models import now
-from wikidata.api import EVERYTHING, Json, get_entities, open_paced_client
+from wikidata.api import EVERYTHING, Json, checked, get_entities, open_paced_client
 from wikidata.digests import DIGEST_VERSION, digest_of, labels_of
-from wikidata.entity_json import EntityJson, Labelled
+from wikidata.entity_json import EntityJson, Labelled, Revision
 from wikidata.notebook import Notebook, Section, in_batches, open_notebook
 from wikidata.properties import SUBCLASS_OF
 from wikidata.settings import WikidataSettings
@@ -125,7 +125,8 @@ class LiveSource:
         noted = self.notebook.revisions.get(latest)
         unsure = [qid for qid in noted if not latest[qid]]
         for batch in self._entities("Checking for changes", unsure, "info"):
-            latest |= {qid: json.get("lastrevid", 0) for qid, json in batch if json.get("id") == qid}
+            found = {qid: json.get("lastrevid", 0) for qid, json in batch if json.get("id") == qid}
+            latest |= checked(found, dict[str, Revision], "revisions")
         current = {qid for qid, revision in noted.items() if 0 < latest[qid] <= revision}
         changed = sorted(latest.keys() - current)
         note(f"Wikidata: {len(latest):,} items, of which {len(changed):,} are new or changed")
@@ -159,7 +160,7 @@ class LiveSource:
             found: dict[str, list[str]] = {qid: [] for qid in batch}
             for rows in self._answers("Listing subclasses", [Slice(("item", "value"), pattern, batch)]):
                 for other, qid in rows:
-                    found[qid].append(other)
+                    found.get(qid, []).append(other)
             noted.put(found.items())
             known |= found
         return known

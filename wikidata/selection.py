@@ -17,8 +17,11 @@ from wikidata.source import TIES, Selectors, Source, table_of
 
 _ROWS_PER_BATCH = 10_000
 _HUMAN = "Q5"
-# Fictional human; character; film, television, literary, animated and anime character.
-_FICTIONAL = frozenset(("Q15632617", "Q95074", "Q15773347", "Q15773317", "Q3658341", "Q15711870", "Q80447738"))
+_FICTIONAL = {
+    *("Q15632617", "Q95074"),  # fictional human, character
+    *("Q15773347", "Q15773317", "Q3658341", "Q15711870"),  # film, television, literary and animated character
+    *("Q80447738", "Q87576284", "Q1114461", "Q1569167"),  # anime, manga, comics and video game character
+}
 
 
 def is_selected(digest: Digest, selectors: Selectors) -> bool:

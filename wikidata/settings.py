@@ -16,11 +16,9 @@ class WikidataSettings(Section):
     sparql_url: Endpoint = Field(
         "https://query.wikidata.org/sparql", description="The query service: Blazegraph or QLever."
     )
-    ids_per_request: int = Field(
-        50, ge=1, le=500, description="Entities asked for at once. Only a logged-in bot may pass 50."
-    )
+    ids_per_request: int = Field(50, ge=1, le=50, description="Entities asked for at once.")
     requests_per_minute: PositiveInt = Field(
-        190, description="The most API requests in any minute of a fetch. Wikimedia allows 200."
+        190, description="The most API requests of a command in any minute. Wikimedia allows 200."
     )
     read_maxlag: NonNegativeInt = Field(
         30, description="Reading pauses while Wikidata's servers lag by more than this many seconds."

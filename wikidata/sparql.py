@@ -91,13 +91,17 @@ class QueryService:
         # Blazegraph reports a timeout under 500, QLever under 429 and a gateway under 504.
         if status == 504 or (status in (408, 429, 500) and not wait and _SAYS_TIMEOUT.search(body)):
             return TimedOut()
+        if status == 403:
+            return CatalinkError(
+                f"{self._what}: HTTP 403; the service does not admit this User-Agent, or has banned it for a day"
+            )
         check_status(status, wait, self._what)
         return CatalinkError(f"{self._what}: HTTP {status}")
 
     def _parse(self, body: bytes) -> _Reply:
         try:
             return msgspec.json.decode(body, type=_Reply)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             # Once output has begun the status stays 200, and a timeout only breaks the JSON.
             if body.lstrip().startswith(b"{"):
                 raise TimedOut from error

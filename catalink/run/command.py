@@ -5,7 +5,10 @@ from typing import Any
 
 import click
 
-from ingester.commands.options import FOLDER, limit_option
+from ingester.commands.options import FOLDER, json_option, limit_option
+from ingester.holding import HELD_BACK
+
+_COLUMNS = ("what", "step", "result")
 
 
 @click.command("run")
@@ -24,7 +27,8 @@ from ingester.commands.options import FOLDER, limit_option
 @click.option("--output", type=FOLDER, metavar="FOLDER", help="For exports. Default: exports/ in the workspace.")
 @click.option("--accept-shrinkage", is_flag=True, help="Take a catalog that has shrunk sharply as sound.")
 @click.option("--restart", is_flag=True, help="Start over, although the last run broke off.")
-def command(catalog: str, entities: tuple[str, ...], **options: Any) -> None:
+@json_option
+def command(catalog: str, entities: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Run the whole pipeline for a catalog, as from cron.
 
     It imports the catalog, refreshes Wikidata, collects verdicts, trains, evaluates, links and exports.
@@ -39,9 +43,8 @@ def command(catalog: str, entities: tuple[str, ...], **options: Any) -> None:
       catalink run musicbrainz --upload --limit 1000
     """
     from catalink.run.pipeline import Request, run_catalog
-    from ingester.showing import HELD_BACK
     from records.catalogs import get_catalog, get_entity
-    from runtime.output import print_table
+    from runtime.output import print_json, print_table
     from runtime.progress import note
     from store.database import open_store
 
@@ -49,8 +52,11 @@ def command(catalog: str, entities: tuple[str, ...], **options: Any) -> None:
         raise click.UsageError("--mixnmatch goes with --upload")
     chosen = list(dict.fromkeys(get_entity(catalog, name) for name in entities))
     summary = run_catalog(open_store(), Request(get_catalog(catalog), chosen, **options))
-    if summary.lines:
-        print_table(("what", "step", "result"), summary.lines)
+    if as_json:
+        steps = [dict(zip(_COLUMNS, line, strict=True)) for line in summary.lines]
+        print_json({"steps": steps, "held_back": summary.held_back, "failures": summary.failures})
+    elif summary.lines:
+        print_table(_COLUMNS, summary.lines)
     for reason in summary.held_back:
         note(f"Held back: {reason}")
     for failure in summary.failures:

@@ -12,13 +12,14 @@ from catalink.run.settings import RunSettings
 from importer.importing import import_catalog
 from ingester.bot import check_account
 from ingester.collecting import collect_verdicts, summary_of_verdicts
+from ingester.exporting import without_unchecked
+from ingester.holding import HeldBack, Unsendable
 from ingester.links import plan_links
 from ingester.mixnmatch.offering import export_mixnmatch, send_to_mixnmatch
 from ingester.mixnmatch.service import own_catalogs
-from ingester.plan import HeldBack, Plan
+from ingester.plan import Plan
 from ingester.quickstatements import export_quickstatements
-from ingester.sending import reason_to_stop
-from ingester.showing import counted, summary_of
+from ingester.showing import counted, left_out_of, raise_if_broken_off, summary_of
 from ingester.uploading import edit_limit, upload
 from linker.classifiers.choice import Choice
 from linker.classifiers.registry import DEFAULT, UNSUPERVISED
@@ -27,12 +28,14 @@ from linker.links_file import write_links
 from linker.options import CANDIDATES, Options, TooFewLinks
 from linker.reuse import Reusing
 from records.catalogs import Catalog, Entity
-from records.decisions import UNCERTAIN
+from records.decisions import CONFIDENT, UNCERTAIN
 from runtime.errors import CatalinkError
 from store.database import Store
+from store.known_links import known_links
+from store.ledger import QUICKSTATEMENTS
 from store.parts import items_of, links_of, records_of
 from store.reading import read_part
-from wikidata.items import is_live, refresh_items
+from wikidata.items import has_live_items, is_live, refresh_items
 
 _EXPORTS = ("quickstatements.tsv", "catalog.csv", "matches.jsonl")
 
@@ -108,7 +111,7 @@ class _Run:
         safeguards.note_sizes(store, catalog, request.accept_shrinkage)
         ready = [each for each in request.entities or default_entities(store, catalog) if self._refresh(each)]
         # Never taken from the journal: people may have reverted more meanwhile.
-        online = any(is_live(items) for each in ready if (items := store.current(items_of(each))))
+        online = any(has_live_items(store, each) for each in ready)
         verdicts = collect_verdicts(store, catalog, ask_about_merges=online, refreshed=ready)
         self._summary.lines.append((catalog.name, "verdicts", summary_of_verdicts(verdicts)))
         return ready
@@ -153,11 +156,15 @@ class _Run:
         self._summary.lines.append((str(entity), "export", f"{decisions} in {folder}"))
 
         safeguards.check_size(store, entity.collection)
-        export_mixnmatch(store, plan_links(store, entity, UNCERTAIN), folder, own_catalogs().get(entity))
-        safeguards.check_reverts(store, entity)
-        plan = plan_links(store, entity)
-        if any(edit.score is not None for edit in plan.edits):  # A person's link needs no measured precision.
+        known = known_links(store, entity)
+        export_mixnmatch(store, plan_links(store, entity, UNCERTAIN, known), folder, own_catalogs().get(entity))
+        safeguards.check_reverts(store, entity, known)
+        plan = plan_links(store, entity, CONFIDENT, known)
+        if not request.upload and not has_live_items(store, entity):
+            plan = without_unchecked(store, plan, QUICKSTATEMENTS)
+        if plan.has_scores:
             safeguards.check_precision(store, entity, precision)
+        self._summary.lines += [(str(entity), "plan", line) for line in left_out_of(plan)]
         if not request.upload:
             export_quickstatements(store, plan, folder)
             return
@@ -177,14 +184,9 @@ class _Run:
         self._upload_broke_off = bool(outcome.problem or outcome.stopped)
         self._edits_left -= outcome.made + len(outcome.refused)
         self._summary.lines.append((str(plan.entity), "upload", summary_of(outcome)))
-        if outcome.problem:
-            raise CatalinkError(outcome.problem)
-        if outcome.stopped:
-            raise HeldBack(outcome.stopped)
+        raise_if_broken_off(outcome)
 
     def _offer(self, entity: Entity) -> None:
-        if reason := reason_to_stop(self._store):
-            raise HeldBack(reason)
         delivery = send_to_mixnmatch(self._store, entity)
         self._summary.lines.append((str(entity), "mixnmatch", f"{delivery.sent:,} matches sent"))
         if delivery.errors:
@@ -197,7 +199,7 @@ class _Run:
     def _reporting(self, subject: str) -> Iterator[None]:
         try:
             yield
-        except HeldBack as reason:
+        except (HeldBack, Unsendable) as reason:
             self._summary.held_back.append(f"{subject}: {reason}")
         except CatalinkError as error:
             self._summary.failures.append(f"{subject}: {error}")

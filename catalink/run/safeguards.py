@@ -3,12 +3,12 @@
 from datetime import timedelta
 
 from catalink.run.settings import RunSettings
+from ingester.holding import HeldBack
 from ingester.links import UPLOAD
-from ingester.plan import HeldBack
 from records.catalogs import Catalog, Collection, Entity
 from store.database import Store
 from store.edit_log import all_batches, edits_of
-from store.known_links import known_links
+from store.known_links import KnownLinks
 from store.ledger import Batch, State
 from store.pairs import Merges, are_in, table_of
 from store.parts import links_of, records_of
@@ -44,16 +44,16 @@ def check_precision(store: Store, entity: Entity, measured: float | None) -> Non
         raise HeldBack(f"the measured precision of {lowest:.4f} misses the target of {target:g}")
 
 
-def check_reverts(store: Store, entity: Entity) -> None:
+def check_reverts(store: Store, entity: Entity, known: KnownLinks) -> None:
     batches = _last_uploads(store, entity)
     if not batches:
         return
-    wrong, merges = known_links(store, entity).wrong, Merges(store, entity.collection)
+    merges = Merges(store, entity.collection)
     # A run that broke off and went on has left several batches, and the last may be a small one.
     for group in (batches[-1:], batches):
         edits = [edit for batch in group for edit in edits_of(store, batch)]
         made = table_of((e.qid, e.value) for e in edits if e.state in (State.DONE, State.UNDONE))
-        reverted = len(made.filter(are_in(merges.of_records(made), wrong)))
+        reverted = len(made.filter(are_in(merges.of_records(made), known.wrong)))
         if reverted >= _FEWEST_REVERTS and reverted > RunSettings.load().max_reverted * len(made):
             raise HeldBack(
                 f"people have reverted {reverted:,} of the {len(made):,} links of batch "

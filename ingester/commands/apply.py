@@ -1,6 +1,7 @@
 """`ingester apply`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,7 +11,7 @@ from ingester.commands.options import EXISTING_FILE, editing_options
 @click.command("apply")
 @click.argument("plan", type=EXISTING_FILE)
 @editing_options
-def command(plan: Path, commit: bool, limit: int | None, sandbox: bool) -> None:
+def command(plan: Path, **options: Any) -> None:
     """Make the edits of a plan that `catalink sync` wrote.
 
     Delete from the file any row that you do not want.
@@ -20,11 +21,11 @@ def command(plan: Path, commit: bool, limit: int | None, sandbox: bool) -> None:
       ingester apply musicbrainz_band_bio_plan.csv --commit
     """
     from ingester.plan_file import read_plan
-    from ingester.showing import show_or_upload
+    from ingester.showing import show_nothing, show_or_upload
     from store.database import open_store
 
     store = open_store()
     if found := read_plan(store, plan):
-        show_or_upload(store, found, commit, limit, sandbox)
+        show_or_upload(store, found, **options)
     else:
-        click.echo(f"{plan} holds no edits")
+        show_nothing(f"{plan} holds no edits", options["commit"], options["as_json"])

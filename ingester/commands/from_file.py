@@ -7,7 +7,6 @@ import click
 
 from ingester.commands.options import EXISTING_FILE, editing_options, entity_arguments
 
-_HEURISTICS = {"rule": "Q1266546", "model": "Q11660"}
 _REASONS = {
     "withdrawn": "Q21441764",
     "redirect": "Q45403344",
@@ -15,35 +14,43 @@ _REASONS = {
     "conflation": "Q14946528",
 }
 
+_all_rows_option = click.option(
+    "--all-rows", is_flag=True, help="Take every row of a table that has further columns, such as scores or remarks."
+)
+
 
 @click.command()
 @entity_arguments
 @click.argument("file", type=EXISTING_FILE)
 @click.option(
     "--found-by",
-    type=click.Choice(list(_HEURISTICS)),
-    default="rule",
-    show_default=True,
-    help="What the references name as the heuristic: record linkage, or artificial intelligence.",
+    type=click.Choice(["rule", "model"], case_sensitive=False),
+    help="The heuristic that the references name. Default: what the column `method` says, or else rule.",
 )
+@_all_rows_option
 @editing_options
-def identifiers(found_by: str, **arguments: Any) -> None:
+def identifiers(found_by: str | None, **arguments: Any) -> None:
     """Add the links in a file to Wikidata.
 
     FILE is CSV with the columns qid and tid, or JSON like {"Q42": "nm0010930"}. If it has a column named
-    decision, only its confident rows count.
+    decision or verdict, only its confident or right rows count.
 
     \b
     Example:
       ingester identifiers imdb actor links.csv --commit
     """
-    _edit("add", _HEURISTICS[found_by], **arguments)
+    from ingester.links import heuristic_of
+
+    _edit("add", found_by and heuristic_of(found_by), **arguments)
 
 
 @click.command()
 @entity_arguments
 @click.argument("file", type=EXISTING_FILE)
-@click.option("--reason", type=click.Choice(list(_REASONS)), help="The reason to state in a qualifier.")
+@click.option(
+    "--reason", type=click.Choice(list(_REASONS), case_sensitive=False), help="The reason to state in a qualifier."
+)
+@_all_rows_option
 @editing_options
 def deprecate(reason: str | None, **arguments: Any) -> None:
     """Deprecate the links in a file on Wikidata.
@@ -60,6 +67,7 @@ def deprecate(reason: str | None, **arguments: Any) -> None:
 @click.command()
 @entity_arguments
 @click.argument("file", type=EXISTING_FILE)
+@_all_rows_option
 @editing_options
 def delete(**arguments: Any) -> None:
     """Remove the links in a file from Wikidata.
@@ -73,7 +81,9 @@ def delete(**arguments: Any) -> None:
     _edit("remove", None, **arguments)
 
 
-def _edit(action: str, reason: str | None, catalog: str, entity: str, file: Path, **options: Any) -> None:
+def _edit(
+    action: str, reason: str | None, catalog: str, entity: str, file: Path, all_rows: bool, **options: Any
+) -> None:
     from ingester.link_files import plan_from_file
     from ingester.showing import show_or_upload
     from records.catalogs import get_entity
@@ -81,5 +91,5 @@ def _edit(action: str, reason: str | None, catalog: str, entity: str, file: Path
     from store.ledger import Action
 
     store = open_store()
-    plan = plan_from_file(store, get_entity(catalog, entity), Action(action), file, reason)
+    plan = plan_from_file(store, get_entity(catalog, entity), Action(action), file, reason, all_rows)
     show_or_upload(store, plan, **options)

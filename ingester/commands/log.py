@@ -2,13 +2,15 @@
 
 import click
 
+from ingester.commands.options import json_option
+
 _BATCH = ("id", "started_at", "catalog", "entity", "task", "wiki", "sandbox", "undoes")
 _EDIT = ("number", "sent_at", "action", "qid", "property", "value", "score", "state", "revision", "reason")
 
 
 @click.command("log")
 @click.argument("batch", required=False)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def command(batch: str | None, as_json: bool) -> None:
     """List the batches of edits, or the edits of one batch.
 

@@ -13,6 +13,7 @@ NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 commit_option = click.option("--commit", is_flag=True, help="Send it. Without this, only the plan is shown.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 limit_option = click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Make at most N edits.")
 
 
@@ -22,4 +23,4 @@ def entity_arguments(command: Command) -> Command:
 
 def editing_options(command: Command) -> Command:
     sandbox = click.option("--sandbox", is_flag=True, help="Edit the sandbox item instead; 5 edits by default.")
-    return commit_option(limit_option(sandbox(command)))
+    return commit_option(limit_option(sandbox(json_option(command))))

@@ -2,7 +2,7 @@
 
 import click
 
-from ingester.commands.options import commit_option, limit_option
+from ingester.commands.options import commit_option, json_option, limit_option
 
 
 @click.command("undo")
@@ -10,7 +10,8 @@ from ingester.commands.options import commit_option, limit_option
 @commit_option
 @limit_option
 @click.option("--despite-stop", is_flag=True, help="Go on although the stop file or a new message is there.")
-def command(batch: str, commit: bool, limit: int | None, despite_stop: bool) -> None:
+@json_option
+def command(batch: str, commit: bool, limit: int | None, despite_stop: bool, as_json: bool) -> None:
     """Take back the edits of a batch.
 
     A statement that a person has changed since is left alone. `ingester log` lists the batches.
@@ -19,16 +20,14 @@ def command(batch: str, commit: bool, limit: int | None, despite_stop: bool) -> 
     Example:
       ingester undo 3f9c0a1b7d42 --commit
     """
-    from ingester.showing import show_outcome
-    from ingester.undoing import edits_to_undo, find_batch, undo
-    from runtime.output import print_table
+    from ingester.showing import show_outcome, show_plan
+    from ingester.undoing import find_batch, plan_undo, undo
     from store.database import open_store
 
     store = open_store()
     found = find_batch(store, batch)
-    edits = edits_to_undo(store, found)[:limit]
+    plan = plan_undo(store, found)
     if commit:
-        show_outcome(undo(store, found, limit, despite_stop))
-        return
-    print_table(("to take back", "item", "property", "value"), ((e.action, e.qid, e.property, e.value) for e in edits))
-    click.echo(f"Nothing was sent. --commit takes back {len(edits):,}, but none that a person has changed.")
+        show_outcome(undo(store, found, limit, despite_stop), plan, as_json)
+    else:
+        show_plan(plan, limit, as_json, "takes these edits back, but none that a person has changed")

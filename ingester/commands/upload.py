@@ -1,5 +1,7 @@
 """`ingester upload`."""
 
+from typing import Any
+
 import click
 
 from ingester.commands.options import editing_options, entity_arguments
@@ -8,7 +10,7 @@ from ingester.commands.options import editing_options, entity_arguments
 @click.command("upload")
 @entity_arguments
 @editing_options
-def command(catalog: str, entity: str, commit: bool, limit: int | None, sandbox: bool) -> None:
+def command(catalog: str, entity: str, **options: Any) -> None:
     """Upload the confident links to Wikidata, the best first.
 
     Shows the plan, and edits only under --commit. A file named STOP in the workspace, or a new message on
@@ -25,4 +27,4 @@ def command(catalog: str, entity: str, commit: bool, limit: int | None, sandbox:
     from store.database import open_store
 
     store = open_store()
-    show_or_upload(store, plan_links(store, get_entity(catalog, entity)), commit, limit, sandbox)
+    show_or_upload(store, plan_links(store, get_entity(catalog, entity)), **options)

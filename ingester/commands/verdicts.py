@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ingester.commands.options import EXISTING_FILE, NEW_FILE
+from ingester.commands.options import EXISTING_FILE, NEW_FILE, entity_arguments, json_option
 
 
 @click.group("verdicts")
@@ -19,7 +19,8 @@ def command() -> None:
 
 @command.command()
 @click.argument("catalog")
-def collect(catalog: str) -> None:
+@json_option
+def collect(catalog: str, as_json: bool) -> None:
     """Read from Wikidata and Mix'n'match what became of our links. It edits nothing.
 
     \b
@@ -27,14 +28,38 @@ def collect(catalog: str) -> None:
       ingester verdicts collect discogs
     """
     from ingester.collecting import collect_verdicts, summary_of_verdicts
+    from ingester.showing import print_some
+    from ingester.verdicts_file import COLUMNS
     from records.catalogs import get_catalog
-    from runtime.output import print_table
+    from runtime.output import print_json
     from store.database import open_store
 
     found = collect_verdicts(open_store(), get_catalog(catalog))
+    if as_json:
+        print_json([{name: getattr(each, name) for name in COLUMNS} for each in found])
+        return
     if found:
-        print_table(("item", "record", "verdict", "why"), ((v.qid, v.tid, v.verdict, v.reason) for v in found))
+        print_some(("item", "record", "verdict", "why"), [(v.qid, v.tid, v.verdict, v.reason) for v in found])
     click.echo(summary_of_verdicts(found))
+
+
+@command.command("close-audit")
+@entity_arguments
+def close_audit(catalog: str, entity: str) -> None:
+    """Let confident links go again after reviews found too many wrong.
+
+    The verdicts stay. Only later reviews count towards the next audit.
+
+    \b
+    Example:
+      ingester verdicts close-audit discogs band
+    """
+    from ingester import audit
+    from records.catalogs import get_entity
+    from store.database import open_store
+
+    audit.close_audit(open_store(), chosen := get_entity(catalog, entity))
+    click.echo(f"The reviews so far hold no link of {chosen} back.")
 
 
 @command.command()
@@ -47,10 +72,9 @@ def export(file: Path) -> None:
       ingester verdicts export verdicts.csv
     """
     from ingester.verdicts_file import export_verdicts
-    from runtime.progress import note
     from store.database import open_store
 
-    note(f"{file}: {export_verdicts(open_store(), file):,} verdicts")
+    click.echo(f"{file}: {export_verdicts(open_store(), file):,} verdicts", err=not file.is_file())  # /dev/stdout
 
 
 @command.command("import")

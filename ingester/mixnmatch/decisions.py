@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from ingester.mixnmatch.entries import proposed_in
 from ingester.mixnmatch.service import Entry, download, own_catalogs
@@ -53,7 +53,12 @@ def read_catalog(store: Store, collection: Collection, number: int) -> tuple[lis
                     book.note(qid, tid, WRONG, f"rejected {where}")
             if entry.qid and entry.is_decided_by_person:
                 book.note(entry.qid, tid, RIGHT, f"confirmed {where}")
-    return book.save(), entries
+    verdicts = book.save()
+    with store.session() as session:
+        session.execute(
+            update(Offer).filter_by(**scope(collection), channel=channel_of(number)).values(checked_at=now())
+        )
+    return verdicts, entries
 
 
 def _note_arrival(entry: Entry, offers: list[Offer]) -> None:

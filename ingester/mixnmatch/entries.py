@@ -11,7 +11,7 @@ from store.database import Store
 from wikidata.api import Json
 
 # The sizes of the service's columns.
-_LONGEST_NAME, _LONGEST_DESCRIPTION = 128, 255
+_LONGEST_NAME, _LONGEST_DESCRIPTION, _LONGEST_URL = 128, 255, 255
 _HUMAN = "Q5"
 
 _PROPOSAL = re.compile(r"catalink proposes (Q[1-9]\d*), score")
@@ -48,11 +48,12 @@ class Proposal:
 
     def _fields(self, description: str) -> dict[str, str]:
         tid = self.link.value
+        url = self.entity.collection.page_of(tid)
         return {
             "ext_id": tid,
             "ext_name": _fitted(next(iter(self.record["names"]), ""), _LONGEST_NAME) or tid,
             "ext_desc": description,
-            "ext_url": self.entity.collection.page_of(tid),
+            "ext_url": url if len(url) <= _LONGEST_URL else "",
             "type": _HUMAN if self.entity.kind == "person" else next(iter(self.entity.classes), ""),
         }
 
@@ -75,7 +76,10 @@ def proposals_of(store: Store, plan: Plan) -> list[Proposal]:
     records = {record["id"]: record for record in found.select(columns).to_pylist()}
     if missing := len(plan.edits) - len(records):
         plan.left_out["not in the catalog"] += missing
-    return [Proposal(plan.entity, edit, records[edit.value]) for edit in plan.edits if edit.value in records]
+    found_edits = [edit for edit in plan.edits if edit.value in records]
+    fitting = [edit for edit in found_edits if not _FOUR_BYTES.search(edit.value)]
+    plan.left_out["Mix'n'match cannot store the identifier"] += len(found_edits) - len(fitting)
+    return [Proposal(plan.entity, edit, records[edit.value]) for edit in fitting]
 
 
 def proposed_in(description: str) -> str | None:

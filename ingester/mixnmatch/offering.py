@@ -6,12 +6,13 @@ from pathlib import Path
 
 import orjson
 
-from ingester.links import plan_links
+from ingester.holding import HeldBack
+from ingester.links import plan_links, refuse_stale_links
 from ingester.mixnmatch.decisions import channel_of, read_catalog
 from ingester.mixnmatch.entries import CSV_COLUMNS, Proposal, proposals_of
 from ingester.mixnmatch.service import import_entries, own_catalogs
-from ingester.plan import Plan
-from ingester.sending import editing_lock
+from ingester.plan import Plan, refuse_demo
+from ingester.sending import editing_lock, reason_to_stop
 from records.catalogs import Entity
 from records.decisions import UNCERTAIN
 from records.tables import as_text, write_rows
@@ -43,6 +44,7 @@ def own_catalog(entity: Entity) -> int:
 
 def export_mixnmatch(store: Store, plan: Plan, folder: Path, number: int | None) -> tuple[list[Path], int]:
     """The files, and the number of entries. The matches need the catalog's number."""
+    refuse_demo(store)
     proposals = proposals_of(store, plan)
     catalog, matches = folder / "catalog.csv", folder / "matches.jsonl"
     # Mix'n'match would take the apostrophe that disarms a formula for a part of the identifier.
@@ -61,8 +63,11 @@ def export_mixnmatch(store: Store, plan: Plan, folder: Path, number: int | None)
 
 def send_to_mixnmatch(store: Store, entity: Entity) -> Delivery:
     """Decisions are read first, so that none is overwritten."""
+    refuse_demo(store)
     number, collection = own_catalog(entity), entity.collection
-    plan_links(store, entity, UNCERTAIN)  # It refuses stale links and the demo before any request.
+    refuse_stale_links(store, entity)
+    if reason := reason_to_stop(store):
+        raise HeldBack(reason)
     with editing_lock(store, entity.catalog):
         entries = read_catalog(store, collection, number)[1]
         delivery = Delivery(plan_links(store, entity, UNCERTAIN))

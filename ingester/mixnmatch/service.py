@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import httpx
+import msgspec
 from pydantic import Field, PositiveInt
 
 from records.catalogs import Entity, get_entity
@@ -12,6 +13,7 @@ from runtime.errors import CatalinkError, explained
 from runtime.http import open_client, request
 from runtime.settings import Section
 from wikidata.api import Json
+from wikidata.entity_json import is_qid
 from wikidata.settings import Endpoint
 
 # User 0 marks a preliminary match; 3 and 4 are the service's own matchers and its copy from Wikidata.
@@ -48,6 +50,15 @@ class Entry:
         return self.q is not None and self.user not in _MACHINES
 
 
+class _Row(msgspec.Struct):
+    """Every value may come as text, and NULL as the empty one."""
+
+    external_id: str | int
+    q: str | int | None
+    mnm_user_id: str | int | None
+    description: str | None = None
+
+
 def own_catalogs() -> dict[Entity, int]:
     found = {}
     for key, number in MixnmatchSettings.load().catalogs.items():
@@ -65,8 +76,10 @@ def download(number: int) -> Iterator[Entry]:
     with open_client() as client:
         while True:
             rows = _call(client, "GET", "api.php", params={**query, "limit": _ENTRIES_PER_PAGE, "offset": offset})
-            with explained(f"cannot read Mix'n'match's catalog {number}", KeyError, TypeError, ValueError):
-                entries = [_entry(row) for row in (rows["data"] if isinstance(rows, dict) else rows)]
+            with explained(f"cannot read Mix'n'match's catalog {number}", KeyError, ValueError):
+                entries = list(
+                    map(_entry, msgspec.convert(rows["data"] if isinstance(rows, dict) else rows, list[_Row]))
+                )
             yield from entries
             if len(entries) < _ENTRIES_PER_PAGE:
                 return
@@ -84,14 +97,16 @@ def import_entries(number: int, entries: list[Json]) -> list[str]:
 
 def _call(client: httpx.Client, method: str, path: str, **options: Any) -> Any:
     url = f"{MixnmatchSettings.load().url.rstrip('/')}/{path}"
-    with explained(f"{url} did not answer in JSON", ValueError):
+    with explained(f"{url} did not answer in JSON", ValueError, RecursionError):
         reply = request(client, method, url, **options).json()
     if isinstance(reply, dict) and reply.get("status") != "OK":
         raise CatalinkError(f"Mix'n'match refused the request: {str(reply.get('status'))[:300]!r}")
     return reply
 
 
-def _entry(row: Json) -> Entry:
-    # Every value may come as text, and NULL as "".
-    q, user = "" if row["q"] is None else str(row["q"]).removeprefix("Q"), row["mnm_user_id"]
-    return Entry(str(row["external_id"]), int(q) if q else None, int(user or 0), row.get("description") or "")
+def _entry(row: _Row) -> Entry:
+    q = "" if row.q is None else str(row.q).removeprefix("Q")
+    entry = Entry(str(row.external_id), int(q) if q else None, int(row.mnm_user_id or 0), row.description or "")
+    if entry.qid and not is_qid(entry.qid):
+        raise ValueError(f"{entry.qid[:20]} is no item")
+    return entry

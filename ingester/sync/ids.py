@@ -84,12 +84,15 @@ def _absences(store: Store, entity: Entity, links: pa.Table, dump: Import, items
             yield replace(finding, status=Status.NEWER)
         else:
             missed[tid] = earlier.get(tid, first_miss)
-            yield _dead_or_not_yet(finding, datetime.fromisoformat(missed[tid]), _date_of(dump))
+            yield _dead_or_not_yet(finding, datetime.fromisoformat(missed[tid]), dump)
     store.set_fact(fact, missed)
 
 
-def _dead_or_not_yet(finding: Finding, first_miss: datetime, dump_date: datetime) -> Finding:
-    if dump_date < (due := first_miss + _CONFIRMATION_GAP):
+def _dead_or_not_yet(finding: Finding, first_miss: datetime, dump: Import) -> Finding:
+    # A row that was skipped for a repeated or malformed identifier hides no record.
+    if unread := sum(count for reason, count in dump.skipped.items() if "identifier" not in reason):
+        return finding.unplanned(f"the import could not read {unread:,} rows, and its record may be one of them")
+    if _date_of(dump) < (due := first_miss + _CONFIRMATION_GAP):
         return finding.unplanned(f"dead if a dump from after {due:%Y-%m-%d} lacks it too")
     edit = PlannedEdit(Action.DEPRECATE, finding.qid, finding.property, finding.tid, reason=WITHDRAWN)
     return replace(finding, status=Status.DEAD, note=f"absent since {first_miss:%Y-%m-%d}", edits=(edit,))

@@ -3,6 +3,7 @@
 # ruff: noqa: F811 (the fixtures of the fake services are imported)
 
 import csv
+import json
 import random
 from collections import Counter
 from datetime import timedelta
@@ -15,6 +16,7 @@ from records.catalogs import get_catalog
 from runtime.errors import CatalinkError
 from store.models import now
 from store.parts import items_of, links_of, records_of
+from store.reviews import record_review
 from tests.ingester.conftest import mixnmatch, wiki  # noqa: F401
 from tests.ingester.scenes import ACTOR, UPLOAD, known, pair, put, set_up, tid
 from tests.wikidata.entities import date, item
@@ -58,7 +60,6 @@ def test_three_rounds_bring_no_rejected_link_back(store, wiki, mixnmatch, run, h
     dump = write_dump(tmp_path / "name.basics.tsv", people)
     monkeypatch.setenv("CATALINK_MIXNMATCH_CATALOGS", '{"imdb actor": 77}')
     monkeypatch.setenv("CATALINK_RUN_PRECISION", "0.95")
-    monkeypatch.setenv("CATALINK_WIKIDATA_REQUESTS_PER_MINUTE", "100000")
 
     with serve_wikidata() as query_service:
         monkeypatch.setenv("CATALINK_WIKIDATA_SPARQL_URL", f"{query_service.url}/sparql")
@@ -151,6 +152,13 @@ def test_low_precision_holds_the_links_back(linker, wiki, run, home, precision, 
     assert wiki.writes == [] and not (home / "exports" / "imdb_actor" / "quickstatements.tsv").exists()
 
 
+def test_a_failed_audit_holds_the_links_back(linker, store, wiki, run):
+    for number in (1, 2):
+        record_review(store, ACTOR.collection, pair(number), "wrong")
+    (reason,) = json.loads(run("run", "imdb", "--upload", "--json", code=3).stdout)["held_back"]
+    assert "close-audit" in reason and wiki.writes == []
+
+
 def test_a_shrunken_catalog_holds_the_links_back_until_it_is_accepted(linker, store, wiki, run):
     put(store, records_of(ACTOR.collection), [{"id": tid(n)} for n in range(1, 100)])
     run("run", "imdb", code=3)  # The links are those of the import before.
@@ -195,8 +203,7 @@ def test_a_failed_step_leaves_no_old_export_to_upload(linker, run, home):
 
 def test_the_stop_file_holds_for_mixnmatch_too(linker, run, home, monkeypatch):
     run("run", "imdb", "--upload")
-    monkeypatch.setattr(pipeline, "own_catalogs", lambda: {ACTOR: 77})
-    monkeypatch.setattr(pipeline, "send_to_mixnmatch", lambda *arguments: pytest.fail("sent"))
+    monkeypatch.setenv("CATALINK_MIXNMATCH_CATALOGS", '{"imdb actor": 77}')
     (home / "STOP").touch()
     assert "stop file" in run("run", "imdb", "--upload", "--mixnmatch", code=3).stderr
 

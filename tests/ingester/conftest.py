@@ -14,6 +14,7 @@ def wiki(home, monkeypatch):
         settings = {
             "WIKIDATA_API_URL": f"{url}/w/api.php",
             "WIKIDATA_SPARQL_URL": f"{url}/sparql",
+            "WIKIDATA_REQUESTS_PER_MINUTE": "1000000",
             "CONTACT": "operator@example.org",
             "HTTP_FIRST_WAIT": "0",
             "BOT_USER": USER,

@@ -36,6 +36,8 @@ REFUSALS = {
     "request_lost": None,
     "blocked": error("blocked"),
     "permissiondenied": error("permissiondenied"),
+    "protected": error("permissiondenied", "wikibase-api-permissiondenied", "protectedpagetext"),
+    "blockedtext": error("failed-save", "wikibase-api-failed-save", "blockedtext", info="blockedtext"),
     "modification-failed": error("modification-failed", info="Malformed input"),
 }
 # Each answers a write that is carried out.
@@ -57,6 +59,7 @@ class FakeWikibase:
     def __init__(self):
         self.entities, self.redirects, self.history = {}, {}, defaultdict(list)
         self.requests, self.edits = [], []
+        self._ever_held = defaultdict(set)  # the search index
         self.fault = lambda parameters: None
         self.has_message, self.flagged = False, True
         self._sessions, self._revisions, self._lock = {}, {}, threading.RLock()
@@ -161,7 +164,11 @@ class FakeWikibase:
 
     def _search(self, given):
         property, value = re.fullmatch(r'haswbstatement:"(P\d+)=(.*)"', given["srsearch"]).groups()
-        hits = [{"ns": 0, "title": qid} for qid in self.entities if value in self.values(qid, property)]
+        hits = [
+            {"ns": 0, "title": qid}
+            for qid in self._ever_held[value]
+            if qid in self.entities and value in self.values(qid, property)
+        ]
         return Reply({"query": {"search": hits}})
 
     def _list_revisions(self, given):
@@ -247,6 +254,10 @@ class FakeWikibase:
             "content": json.dumps(self.entities[qid]),
         }
         self.history[qid].append(self._revisions[revid])
+        for group in self.entities[qid]["claims"].values():
+            for value in (each["mainsnak"].get("datavalue", {}).get("value") for each in group):
+                if isinstance(value, str):
+                    self._ever_held[value].add(qid)
 
 
 def _comment(kind, statement):

@@ -35,12 +35,12 @@ def put(store, part, rows, days_old=0, **details):
         return replacement.write(part, [table], source="a test", source_date=date, details=details)
 
 
-def put_links(store, pairs, entity=ACTOR, days_old=0, **fields):
+def put_links(store, pairs, entity=ACTOR, days_old=0, details=(), **fields):
     """The scores fall, so the links are sent in this order."""
     link = {"decision": "confident", "method": "model", **fields}
     rows = [{"qid": q, "tid": t, "score": 0.999 - n / 1e5, **link} for n, (q, t) in enumerate(pairs)]
     tokens = [each.token for each in imports_of(store, entity.collection)]
-    put(store, links_of(entity), rows, days_old, imports=tokens)
+    put(store, links_of(entity), rows, days_old, imports=tokens, **dict(details))
 
 
 def set_up(store, wiki, count, **link_fields):

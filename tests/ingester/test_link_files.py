@@ -1,86 +1,15 @@
 import json
-import time
-from types import SimpleNamespace
 
 import pytest
 
-from ingester.collecting import collect_verdicts
-from records.catalogs import get_catalog
-from store.models import now
-from store.parts import items_of
-from tests.ingester.scenes import ACTOR, COLLECT, known, pair, put, put_links, set_up, tid
+from store.reviews import record_review
+from tests.ingester.scenes import ACTOR, pair, tid
 from tests.wikidata.entities import item
-from tests.wikidata.servers import serve_wikidata
-from wikidata import notebook
-from wikidata.items import fetch_items
-
-
-def export(run, folder):
-    run("ingester", "export", "imdb", "actor", "--to", "quickstatements", "--output", folder)
-    return (folder / "quickstatements.tsv").read_text().splitlines()
 
 
 def from_file(run, path, text, command="identifiers", *options, code=0):
     path.write_text(text, encoding="utf-8", newline="")
     return run("ingester", command, "imdb", "actor", path, *options, code=code)
-
-
-def test_quickstatements_holds_the_confident_links_with_references(store, wiki, run, tmp_path):
-    set_up(store, wiki, 2)
-    put_links(store, [pair(1), ("Q2", 'nm0000002"\tP31\tQ5'), ("Q3", "=1|2")])
-    assert export(run, tmp_path) == [f'Q1\tP345\t"{tid(1)}"\tS887\tQ11660\tS813\t+{now().date()}T00:00:00Z/11']
-    assert wiki.requests == []
-
-
-def test_exported_links_are_watched_like_uploaded_ones(store, wiki, run, tmp_path, monkeypatch):
-    set_up(store, wiki, 4)
-    export(run, tmp_path)
-    for number in (1, 2, 3):
-        wiki.add(f"Q{number}", "P345", tid(number))
-    wiki.remove("Q1")
-    run(*COLLECT)
-    wiki.remove("Q2")
-    run(*COLLECT)
-    assert known(store, "wrong") == {pair(1), pair(2)}
-
-    put(store, items_of(ACTOR), [{"id": "Q3", "identifiers": [f"P345:{tid(3)}"]}])
-    assert [line.split()[0] for line in export(run, tmp_path)] == ["Q4"]
-    assert known(store, "right") == set()
-    monkeypatch.setenv("CATALINK_VERDICTS_WAITING_DAYS", "0")
-    assert known(store, "right") == {pair(3)}
-
-
-def test_a_second_export_does_not_bring_a_removed_link_back(store, wiki, run, tmp_path):
-    set_up(store, wiki, 2)
-    export(run, tmp_path)
-    wiki.add("Q1", "P345", tid(1))
-    wiki.remove("Q1")
-    result = run("ingester", "export", "imdb", "actor", "--to", "quickstatements", "--output", tmp_path)
-    assert "verdicts collect" in result.stderr and wiki.requests == []
-    put(store, items_of(ACTOR), [{"id": "Q1"}, {"id": "Q2"}], live=True)
-    assert [line.split()[0] for line in export(run, tmp_path)] == ["Q2"]
-
-
-def test_after_a_fetch_only_the_exported_items_that_changed_are_read(store, wiki, run, tmp_path, monkeypatch):
-    set_up(store, wiki, 3)
-    wiki.create(*(item(f"Q{n}", f"Person {n}", P106="Q33999") for n in (1, 2, 3)))
-    with serve_wikidata(wiki.entities.values()) as query_service:
-        monkeypatch.setenv("CATALINK_WIKIDATA_SPARQL_URL", f"{query_service.url}/sparql")
-        with monkeypatch.context() as last_month:
-            last_month.setattr(notebook, "time", SimpleNamespace(time=lambda: time.time() - 30 * 86_400))
-            fetch_items(store, [ACTOR])
-        export(run, tmp_path)
-        for number in (1, 2):
-            wiki.add(f"Q{number}", "P345", tid(number))
-            wiki.remove(f"Q{number}")
-        wiki.create(item("Q20"))
-        wiki.merge("Q2", "Q20")
-        query_service.load(wiki.entities.values())
-        fetch_items(store, [ACTOR])
-    wiki.requests.clear()
-    collect_verdicts(store, get_catalog("imdb"), refreshed=[ACTOR])
-    assert [set(each["ids"].split("|")) for each in wiki.requests if "ids" in each] == [{"Q1", "Q2"}]
-    assert known(store, "wrong") == {pair(1), pair(2), ("Q20", tid(2))}
 
 
 @pytest.mark.parametrize(
@@ -126,6 +55,9 @@ def test_a_deprecation_keeps_the_statement_and_states_its_reason(wiki, run, tmp_
         ("a.json", '{"nm0000001": ["Q1"]}', "not laid out like"),
         ("a.json", '{"Q1": {"tid": "nm0000001"}}', "not laid out like"),
         ("a.csv", "qid,tid\nQ1,1234\n", "no QID with an identifier of imdb actor"),
+        ("a.json", '{"Q1": "nm\\ud800"}', "not laid out like"),
+        ("a.csv", "qid,tid,score\nQ1,nm0000001,0.02\n", "--all-rows"),
+        ("a.csv", "qid,tid,ok?\nQ1,nm0000001,no\n", "--all-rows"),
         ("a.csv", "Q1,nm0000001\n", "no column named qid"),
         ("a.csv", "qid,tid,decision\nQ1,nm0000001,sure\n", "line 2"),
     ],
@@ -142,3 +74,37 @@ def test_confirmed_links_can_be_uploaded_from_the_file_of_verdicts(wiki, run, tm
     run("ingester", "verdicts", "import", tmp_path / "checked.csv")
     from_file(run, tmp_path / "checked.csv", text, "identifiers", "--commit")
     assert [edit["qid"] for edit in wiki.edits] == ["Q1"]
+
+
+def planned(run, path, text, *options, command="identifiers", entity=("imdb", "actor")):
+    path.write_text(text)
+    shown = json.loads(run("ingester", command, *entity, path, "--json", *options).stdout)
+    return [edit["qid"] for edit in shown["planned"]]
+
+
+def test_a_table_with_further_columns_is_taken_whole_only_on_request(run, tmp_path):
+    path, text = tmp_path / "links.csv", f"qid,tid,score,decision\nQ1,{tid(1)},0.1,no_match\n"
+    assert "--all-rows" in from_file(run, path, text, "delete", code=1).stderr
+    assert planned(run, path, text, "--all-rows", command="delete") == ["Q1"]
+    assert planned(run, path, text, "--all-rows") == []
+    assert planned(run, path, f"qid,tid,name\nQ1,{tid(1)},Ada\n", "--all-rows") == ["Q1"]
+
+
+def test_a_file_of_verdicts_gives_no_link_of_another_collection_and_none_that_was_overruled(run, tmp_path):
+    rows = ["artists,Q1,1,right", "works,Q2,2,right", "artists,Q3,3,wrong", "artists,Q3,3,right", "band,Q4,4,wrong"]
+    text = "catalog,collection,qid,tid,verdict\nmine,,Q5,5,right\n" + "".join(f"discogs,{row}\n" for row in rows)
+    assert planned(run, tmp_path / "v.csv", text, entity=("discogs", "band")) == ["Q1"]
+    assert planned(run, tmp_path / "v.csv", text, entity=("discogs", "band"), command="delete") == ["Q4"]
+
+
+def test_a_link_that_a_reviewer_is_unsure_of_stays_out(store, run, tmp_path):
+    record_review(store, ACTOR.collection, pair(1), "unsure")
+    assert planned(run, tmp_path / "links.csv", f"qid,tid\nQ1,{tid(1)}\nQ2,{tid(2)}\n") == ["Q2"]
+
+
+@pytest.mark.parametrize(("options", "heuristic"), [((), "Q11660"), (("--found-by", "RULE"), "Q1266546")])
+def test_the_reference_names_the_method_that_the_file_states(wiki, run, tmp_path, options, heuristic):
+    wiki.create(item("Q1"))
+    text = f"qid,tid,decision,method\nQ1,{tid(1)},confident,model\n"
+    from_file(run, tmp_path / "links.csv", text, "identifiers", "--commit", *options)
+    assert f'"{heuristic}"' in wiki.edits[0]["claim"]

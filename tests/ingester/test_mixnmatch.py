@@ -1,10 +1,12 @@
 import csv
 import json
+from datetime import timedelta
 
 import pytest
 
 from ingester.mixnmatch import service
 from records.catalogs import all_entities
+from store.models import now
 from store.parts import ITEM_REDIRECTS, items_of, records_of
 from tests.ingester.fake_mixnmatch import MATCHER
 from tests.ingester.scenes import ACTOR, COLLECT, known, pair, put, put_links, set_up, tid
@@ -116,6 +118,26 @@ def test_decisions_come_back_and_are_never_overwritten(any_store, wiki, mixnmatc
     mixnmatch.reject(tid(1))
     run(*SEND)
     assert pair(1) in known(any_store, "wrong")
+
+
+def test_the_stop_file_holds_the_matches_back(store, wiki, mixnmatch, run, own, home):
+    set_up(store, wiki, 1, decision="uncertain")
+    (home / "STOP").touch()
+    assert "stop file" in run(*SEND, code=3).stderr and mixnmatch.requests == []
+
+
+def test_with_items_from_a_file_a_match_is_exported_again_only_once_checked(
+    store, wiki, mixnmatch, run, tmp_path, monkeypatch
+):
+    set_up(store, wiki, 2, decision="uncertain")
+    with monkeypatch.context() as yesterday:
+        yesterday.setattr("store.verdicts.now", lambda: now() - timedelta(days=1))
+        export(run, tmp_path, "--mixnmatch-catalog", 77)
+    mixnmatch.upload_jsonl(tmp_path / "matches.jsonl")
+    mixnmatch.reject(tid(1))
+    assert export(run, tmp_path, "--mixnmatch-catalog", 77) == []
+    run(*COLLECT)
+    assert [row["id"] for row in export(run, tmp_path, "--mixnmatch-catalog", 77)] == [tid(2)]
 
 
 def test_a_match_that_we_replace_is_not_rejected(store, wiki, mixnmatch, run, own):

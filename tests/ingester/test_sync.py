@@ -54,6 +54,19 @@ def test_an_identifier_is_dead_only_after_a_second_and_later_dump(any_store, wik
     assert sync("ids")[1] == set()
 
 
+def test_a_row_that_the_importer_skipped_is_not_taken_for_dead(store, run, sync, tmp_path):
+    put(store, items_of(ACTOR), map(linked, (1, 2)), days_old=20)
+    put(store, records_of(ACTOR.collection), [{"id": tid(1)}, {"id": tid(5)}], days_old=30)
+    sync("ids")
+    header = "nconst\tprimaryName\tbirthYear\tdeathYear\tprimaryProfession\tknownForTitles\n"
+    rows = "".join(f"{tid(n)}\tAda\t1950\t\\N\tactor\t\\N\n" for n in (1, 5, 5, 6))
+    for broken, status in ((f"{tid(2)}\tBroken\n", "absent"), ("", "dead")):
+        (tmp_path / "name.basics.tsv").write_text(header + rows + broken)
+        run("importer", "import", "imdb", "--dump", tmp_path / "name.basics.tsv")
+        report, plan = sync("ids")
+        assert report == {("Q2", "P345", status)} and bool(plan) == (status == "dead")
+
+
 def test_an_incomplete_dump_kills_nothing(store, run):
     put(store, items_of(ACTOR), map(linked, range(1, 200)))
     put(store, records_of(ACTOR.collection), [{"id": tid(500)}])
@@ -197,5 +210,6 @@ def test_works_are_tied_to_their_makers(store, wiki, run, sync):
 )
 def test_a_damaged_or_stale_plan_is_refused(wiki, run, tmp_path, row, problem):
     (tmp_path / "plan.csv").write_text(f"action,qid,property,value,record,reason,catalog,entity,dump_date\n{row}\n")
-    assert problem in run("ingester", "apply", tmp_path / "plan.csv", "--commit", code=1).stderr
+    code = 3 if "stale" in problem else 1
+    assert problem in run("ingester", "apply", tmp_path / "plan.csv", "--commit", code=code).stderr
     assert wiki.requests == []
