@@ -47,8 +47,9 @@ class ItemLinks:
     def _current(self) -> list["_CollectionLinks"]:
         imports = self._store.imports()
         sizes = [select(func.max(Verdict.id)), *(select(func.count()).select_from(each) for each in (Edit, Merge))]
-        with self._store.session() as session:
-            ledger = tuple(session.execute(select(*(each.scalar_subquery() for each in sizes))).one())
+        # A session would wait for SQLite's write lock.
+        with self._store.explaining(), self._store.backend.engine.connect() as connection:
+            ledger = tuple(connection.execute(select(*(each.scalar_subquery() for each in sizes))).one())
         if (edition := (ledger, [each.token for each in imports])) != self._loaded[0]:
             collections = dict.fromkeys(entity.collection for entity in all_entities())
             self._loaded = edition, [_CollectionLinks(self._store, each, imports) for each in collections]
