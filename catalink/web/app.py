@@ -2,6 +2,7 @@
 
 from flask import Flask, Response, jsonify, render_template, request
 from jinja2 import StrictUndefined
+from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from catalink.web import guard
@@ -12,7 +13,7 @@ from catalink.web.review import review_pages
 from catalink.web.stations import Stations
 from catalink.web.views import filled_titles
 from linker.tables.labelling import Labelling
-from runtime.errors import CatalinkError
+from runtime.errors import CatalinkError, cause_of
 from store.database import Store
 
 LARGEST_BODY = 1_000_000  # bytes
@@ -34,7 +35,8 @@ def make_app(store: Store, token: str | None = None, labelling: Labelling | None
     if labelling:
         app.register_blueprint(labelling_pages(labelling))
     app.register_error_handler(HTTPException, _refusal)
-    app.register_error_handler(CatalinkError, lambda error: _failure(409, str(error)))
+    app.register_error_handler(CatalinkError, _obstacle)
+    app.register_error_handler(OSError, lambda error: _failure(503, f"cannot use the workspace: {cause_of(error)}"))
     return app
 
 
@@ -50,6 +52,11 @@ def _refusal(error: HTTPException) -> Response:
     response = _failure(error.code or 500, reason or error.name)
     response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
     return response
+
+
+def _obstacle(error: CatalinkError) -> Response:
+    """A client may try again when the store or the disk has failed. Anything else needs a command to be run."""
+    return _failure(503 if isinstance(error.__cause__, DBAPIError | OSError) else 409, str(error))
 
 
 def _failure(code: int, reason: str) -> Response:

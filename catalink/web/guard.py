@@ -9,6 +9,8 @@ from flask import Flask, Response, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
 
+from records.catalogs import built_in_catalogs
+
 # The reconciliation service's two names: at its plain path, and under the key.
 OPEN, KEYED = "reconciliation", "keyed_reconciliation"
 
@@ -31,6 +33,7 @@ def protect(app: Flask, token: str | None) -> None:
     def check() -> None:
         if not token:
             _require_loopback_name()
+            _keep_tables_from_other_sites()
         elif request.blueprint != KEYED and request.endpoint != "static" and request.method != "OPTIONS":
             _require_token(token)
         if request.method not in ("GET", "HEAD") and not is_reconciliation():
@@ -41,13 +44,24 @@ def protect(app: Flask, token: str | None) -> None:
 
 def _require_loopback_name() -> None:
     """Another site can point its own name at loopback, and would then count as the same origin."""
+    if not _is_loopback(f"//{request.host}"):
+        raise BadRequest("without a token, this server answers only as localhost or a loopback address")
+
+
+def _keep_tables_from_other_sites() -> None:
+    """The reconciliation protocol lets every site read. The built-in catalogs are public, but a user's table is not."""
+    catalog = (request.view_args or {}).get("catalog", "").lower()
+    is_foreign = request.origin is not None and not _is_loopback(request.origin)
+    if is_foreign and request.blueprint == OPEN and catalog not in built_in_catalogs():
+        raise Forbidden("another site may read your own tables only with the key: set CATALINK_SERVE_TOKEN")
+
+
+def _is_loopback(url: str) -> bool:
     try:
-        name = urlsplit(f"//{request.host}").hostname or ""
-        if name == "localhost" or ip_address(name).is_loopback:
-            return
+        name = urlsplit(url).hostname or ""
+        return name == "localhost" or ip_address(name).is_loopback
     except ValueError:
-        pass
-    raise BadRequest("without a token, this server answers only as localhost or a loopback address")
+        return False
 
 
 def _require_token(token: str) -> None:
@@ -63,7 +77,7 @@ def _require_own_page() -> None:
     site, origin = request.headers.get("Sec-Fetch-Site"), request.origin
     is_own = site == "same-origin" if site else origin is None or origin.partition("://")[2] == request.host
     if not is_own:
-        raise Forbidden("only this server's own pages may record a verdict")
+        raise Forbidden("only this server's own pages may send this")
 
 
 def _with_headers(response: Response) -> Response:
@@ -72,7 +86,7 @@ def _with_headers(response: Response) -> Response:
     if is_reconciliation():
         headers["Access-Control-Allow-Origin"] = "*"
         headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type"
-        headers["Content-Security-Policy"] = _OWN_FILES
+        headers["Content-Security-Policy"], headers["Cache-Control"] = _OWN_FILES, "no-store"
     else:
         headers.setdefault("Content-Security-Policy", _PAGE_POLICY)
         headers.setdefault("Cache-Control", "no-store")

@@ -21,6 +21,7 @@ from wikidata.genders import genders_from_labels
 MOST_QUERIES, MOST_RESULTS, LONGEST_TEXT = 100, 25, 2000
 _MOST_VALUES = 50  # of one query
 _USUAL_RESULTS = 5
+_HUMAN = "Q5"
 
 # Wikidata's labels. A property that is missing here is shown by its PID.
 _LABELS = {
@@ -76,10 +77,11 @@ class _Property(msgspec.Struct):
 
 
 class _Query(msgspec.Struct):
-    """`type` and `type_strict` are passed over: each service has one type."""
+    """`type_strict` is passed over: each service has one type."""
 
     query: _Text | None = None
-    limit: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    type: _Text | _Named | list[_Text | _Named] | None = None
+    limit: Annotated[float, msgspec.Meta(ge=0)] | None = None
     properties: list[_Property] = []
 
 
@@ -88,7 +90,7 @@ class Batch:
     keys: list[str]
     records: pa.Table
     limits: list[int]
-    unread: list[str]  # for each query, the PID of a date or a position that could not be read, or ""
+    doubts: list[str]  # for each query, what rules a sure match out, or ""
 
 
 @cache
@@ -125,8 +127,19 @@ def read_batch(text: str, entity: Entity) -> Batch:
     records = (
         row | {"id": str(number), "kind": entity.kind, "gender": told[number]} for number, row in enumerate(rows)
     )
-    limits = [min(_USUAL_RESULTS if each.limit is None else each.limit, MOST_RESULTS) for each in queries.values()]
-    return Batch(list(queries), schema.from_rows(records), limits, [row.get("unread", [""])[0] for row in rows])
+    limits = [_USUAL_RESULTS if each.limit is None else int(min(each.limit, MOST_RESULTS)) for each in queries.values()]
+    doubts = [_doubt(query, row, entity) for query, row in zip(queries.values(), rows, strict=True)]
+    return Batch(list(queries), schema.from_rows(records), limits, doubts)
+
+
+def _doubt(query: _Query, record: dict[str, Any], entity: Entity) -> str:
+    """A date or a position that could not be read might have contradicted the record."""
+    if unread := record.get("unread"):
+        return f"the value of {unread[0]} could not be read"
+    given = query.type if isinstance(query.type, list) else [query.type]
+    asked = {_text(each, by_name=False).lower() for each in given} - {""}
+    own = {entity.name, entity.kind, *entity.classes, *entity.occupations, _HUMAN if entity.kind == "person" else ""}
+    return f"the type asked for is not {entity.name}" if asked and asked.isdisjoint(map(str.lower, own)) else ""
 
 
 def _record(key: str, query: _Query, entity: Entity) -> dict[str, Any]:

@@ -73,8 +73,8 @@ def _root(service: _Service) -> Json:
     batch = read_batch(text, service.entity)
     answers = service.answerer.answer(batch.records, batch.limits) if batch.keys else []
     return {
-        key: {"result": [_candidate(service, answer, unread) for answer in found]}
-        for key, found, unread in zip(batch.keys, answers, batch.unread, strict=True)
+        key: {"result": [_candidate(service, answer, doubt) for answer in found]}
+        for key, found, doubt in zip(batch.keys, answers, batch.doubts, strict=True)
     }
 
 
@@ -99,12 +99,11 @@ def _manifest(service: _Service) -> Json:
     }
 
 
-def _candidate(service: _Service, answer: Answer, unread: str) -> Json:
-    """A date or a position that could not be read might have contradicted the record."""
+def _candidate(service: _Service, answer: Answer, own_doubt: str) -> Json:
     found = _described(answer.record) | {"type": [service.type], "score": round(100 * answer.score, 2)}
-    if doubt := f"the value of {unread} could not be read" if unread else answer.doubt:
+    if doubt := own_doubt or answer.doubt:
         found["description"] = f"{found['description']} (no sure match: {doubt})".lstrip()
-    return found | {"match": answer.is_confident and not unread}
+    return found | {"match": answer.is_confident and not own_doubt}
 
 
 def _described(record: Json) -> Json:

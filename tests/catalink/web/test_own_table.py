@@ -28,6 +28,10 @@ def test_places_are_reviewed_and_found_by_their_position(run, store, tmp_path):
     assert asked(card) == ("Q5", ODD[4]) and len(parsed(card).select(".card a")) == 1
     assert len(parsed(card).select("td.agrees[data-column='1']")) == 3  # the name, the latitude and the longitude
 
+    origins = {"http://127.0.0.1:3333": 200, "http://localhost:3333": 200, "https://other.example": 403, "null": 403}
+    assert {each: client.get(service, headers={"Origin": each}).status_code for each in origins} == origins
+    assert client.get("/reconcile/imdb/person", headers={"Origin": "https://other.example"}).status_code == 200
+
     nearby = query("Old Chapel", P625="48.4001, 9.5")
     assert best(ask(client, service, nearby)) == [(ODD[4], False)]
     assert best(ask(client, f"{service}/wikidata", nearby)) == [("Q5", False)]

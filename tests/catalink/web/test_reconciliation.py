@@ -63,6 +63,14 @@ def test_only_a_confident_link_is_a_match(client, cases, path, side):
     assert results[0][0].keys() == {"id", "name", "description", "type", "score", "match"}
 
 
+def test_a_query_for_another_type_is_no_match(client, cases):
+    sure = query("Quentina Wharf", P569="1950", P106="Q33999") | {"limit": 2.0, "type_strict": "should"}
+    types = ["person", "Q5", ["band", "Q33999"], {"id": "person"}, [], "", "band", ["Q515"]]
+    results = ask(client, RECORDS, *(sure | {"type": each} for each in types))
+    assert best(results) == [(cases["plain"][1], True)] * 6 + [(cases["plain"][1], False)] * 2
+    assert "the type asked for is not person" in results[-1][0]["description"]
+
+
 def test_twins_are_no_match_until_an_identifier_settles_it(client, cases):
     _, one, other = cases["tie"]
     asked = query("Wilhelmina Ashcroft", P569="1950", P106="Q33999")
