@@ -32,6 +32,15 @@ def sweep(store: Store, table_name: str) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def remove_outdated(path: Path, pattern: str) -> None:
+    """Remove the files or folders beside `path` that other software made for the same purpose."""
+    for other in set(path.parent.glob(pattern)) - {path}:
+        if other.is_dir():
+            shutil.rmtree(other, ignore_errors=True)
+        else:
+            other.unlink(missing_ok=True)
+
+
 @contextmanager
 def batch_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.Table], None]]:
     with written_whole(path) as partial, pa.ipc.new_file(partial, schema) as writer:

@@ -4,7 +4,6 @@ A posting is one 64-bit integer: the high bits of a key, then the slot of a name
 one slot, and a key of the whole record points at its first.
 """
 
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from linker.blocking.index_files import open_arrays
 from linker.blocking.keys import NAME_FAMILIES, Keys, name_keys, signatures
 from linker.software import software
 from records import dates, lists, schema
@@ -23,8 +23,8 @@ from records.lists import Array
 from records.names import split_names, without_qualifier
 from runtime.cluster import distribute
 from runtime.progress import tracked
-from store.arrays import has_arrays, map_array, write_arrays
-from store.derived import Columns
+from store.arrays import map_array
+from store.derived import Columns, remove_outdated
 
 _POSTING = np.uint64
 _KINDS = {**dict.fromkeys(NAME_FAMILIES, _POSTING), "signature": np.uint64, "row": np.int32, "year": np.int16}
@@ -54,16 +54,17 @@ class _Batch:
 
 
 class Index:
-    def __init__(self, records: Columns, rows: int) -> None:
+    def __init__(self, records: Columns, rows: int, folder: Path | None = None) -> None:
+        """A cluster's worker is given the `folder`."""
         self._records, self.rows = records, rows
-        self._folder = _folder_of(records)
-        if not has_arrays(self._folder, _KINDS):
-            write_arrays(self._folder, _KINDS, self._each_batch("names", _index_names), NAME_FAMILIES)
-        self._arrays = {name: map_array(self._folder / name, kind) for name, kind in _KINDS.items()}
+        self._folder = folder or records.folder / f"index-{software()}"
+        if not folder:
+            remove_outdated(self._folder, "index-*")
+        self._arrays = open_arrays(self._folder, _KINDS, lambda: self._each_batch("names", _index_names), NAME_FAMILIES)
         self.signature, self.row, self.year = (self._arrays[name] for name in ("signature", "row", "year"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Index, (self._records, self.rows)
+        return Index, (self._records, self.rows, self._folder)
 
     @property
     def path(self) -> Path:
@@ -77,11 +78,12 @@ class Index:
             values, owners = lists.flatten(keys_of(found))
             return {family: batch.postings(Keys(lists.to_numpy(values), lists.offsets_of(_slot_counts(found))[owners]))}
 
-        if family not in self._arrays and not has_arrays(self._folder, [family]):
-            write_arrays(self._folder, {family: _POSTING}, self._each_batch(family, index_batch), [family])
+        if family not in self._arrays:
+            pieces = partial(self._each_batch, family, index_batch)
+            self._arrays |= open_arrays(self._folder, {family: _POSTING}, pieces, [family])
 
     def blocks(self, family: str, keys: Array) -> Blocks:
-        if family not in self._arrays:
+        if family not in self._arrays:  # On a worker.
             self._arrays[family] = map_array(self._folder / family, _POSTING)
         postings, mask = self._arrays[family], _slot_mask(len(self.row))
         # Probing in order, for a block's start and then its end, keeps the search in the processor's cache.
@@ -105,16 +107,6 @@ class Index:
         batches = [_Batch(number, rows[number], slots[number], _slot_mask(slots[-1])) for number in range(len(sizes))]
         found = distribute(partial(work, self._records), batches, self._records.path)
         return tracked(f"Indexing {subject}", found, len(batches))
-
-
-def remove_outdated_indexes(records: Columns) -> None:
-    """Those of the software before an upgrade."""
-    for folder in set(records.folder.glob("index-*")) - {_folder_of(records)}:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _folder_of(records: Columns) -> Path:
-    return records.folder / f"index-{software()}"
 
 
 def _slot_mask(slot_count: int) -> np.uint64:

@@ -21,6 +21,15 @@ _BAND_WORD_PENALTY = 0.9  # the thesis's
 _FAR_LESS_ALIKE = 0.25
 
 
+def plain_names(folded: pa.Array, written: pa.Array) -> Side:
+    """What `Names` needs of rows that have one name each."""
+    return {
+        "names": lists.singletons(folded),
+        "scripts": lists.singletons(pa.array(np.zeros(len(folded), np.int8))),
+        "written_names": sets.of_texts(lists.singletons(written)),
+    }
+
+
 class Names(Comparator):
     columns: ClassVar = ["names", "scripts", "written_names"]
     features: ClassVar = {

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linker.blocking.candidates import scattered
-from linker.blocking.index import Index, remove_outdated_indexes
+from linker.blocking.index import Index
 from linker.blocking.nearness import CELL_SIZES, POSITION, cell_keys
 from linker.features import sets
 from linker.pairing.profiles import Cleaner
@@ -36,7 +36,6 @@ class Target:
         empty = set(self.imports[0].columns) - {name for name, count in self.imports[0].filled.items() if count}
         self._fields = set(self._records.schema.names) - (empty - {"related"})
         self.cleaner = Cleaner(entity, self._fields, read_part(store, SUBCLASSES))
-        remove_outdated_indexes(self._records)
         self.index = Index(self._records, self.rows)
 
     def record_families(self, items: pa.Table) -> list[str]:

@@ -61,8 +61,6 @@ class Desk:
         self.profile = job.target.cleaner.profile
         self.records = ScatteredRows(open_collection(store, entity.collection))
         self.families = job.target.record_families(job.items)
-        for family in self.families:  # Maps its file now, while it is sure to be there.
-            job.target.index.blocks(family, np.zeros(0, np.uint64))
         self.unlinked = job.unlinked
 
     def find(self, items: pa.Table, closed: Array, added: Candidates) -> Found:

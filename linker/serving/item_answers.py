@@ -17,7 +17,7 @@ from linker.serving.desk import NO_PAIRS, Desk, Found
 from records import lists, schema
 from records.lists import Array
 from runtime.parallel import map_partitions
-from store.derived import Columns, batch_writer, folder_for
+from store.derived import Columns, batch_writer, folder_for, remove_outdated
 from store.known_links import known_links
 from store.pairs import are_in, union
 from store.parts import SUBCLASSES
@@ -46,7 +46,6 @@ class ItemAnswerer(Answerer):
         self._families = [family for family in desk.families if family != "related"]
         for family in self._families:
             self._index.add_family(family, _KEYED_FIELDS, partial(self._keys, family))
-            self._index.blocks(family, np.zeros(0, np.uint64))
 
     def look_up(self, identifier: str) -> dict[str, Any] | None:
         row = pc.index(self._qids, identifier).as_py()
@@ -99,6 +98,7 @@ def _profiles(desk: Desk, items: Columns, index: Index) -> Columns:
     # The index is named after the code that cleans.
     path = folder_for(desk.store, sources) / f"profiles-{index.path.name}.arrow"
     if not path.exists():
+        remove_outdated(path, "profiles-*")
         batches = (
             batch[at : at + _ITEMS_AT_ONCE] for batch in items.batches() for at in range(0, len(batch), _ITEMS_AT_ONCE)
         )

@@ -10,7 +10,7 @@ from rapidfuzz.process import cpdist
 
 from linker.blocking.candidates import Candidates
 from linker.features import sets
-from linker.features.names import Names
+from linker.features.names import Names, plain_names
 from linker.tables.agreement import Measures, agreement, compare_fields, cosines, text_likeness
 from linker.tables.blocking import Sides
 from linker.tables.fields import NAMED, WORDED, Field
@@ -88,11 +88,7 @@ def _details(field: Field, ours: Array, theirs: Array) -> Measures:
 
 
 def _as_profile(field: Field, values: Array) -> dict[str, pa.Array]:
-    return {
-        "names": lists.singletons(field.values.take(values)),
-        "scripts": lists.singletons(pa.array(np.zeros(len(values), np.int8))),
-        "written_names": sets.of_texts(lists.singletons(lists.on_distinct(as_written, field.examples.take(values)))),
-    }
+    return plain_names(field.values.take(values), lists.on_distinct(as_written, field.examples.take(values)))
 
 
 def _categories(field: Field, values: Array) -> pa.Array:

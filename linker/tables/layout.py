@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Indel
+from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from records import lists
 from records.column_kinds import Column, Kind, header_words, infer_columns
+from records.lists import Array
 from records.names import split_words
 from records.tables import Table, plain_header
 from runtime.errors import CatalinkError
@@ -53,6 +56,10 @@ class Group:
     @property
     def name(self) -> str:
         return " + ".join(self.headers)
+
+    @cached_property
+    def plain_name(self) -> str:
+        return plain_header(self.name)
 
 
 @dataclass(frozen=True)
@@ -161,9 +168,9 @@ def _joined(kind: Kind, members: list[Column]) -> list[Group]:
 
 def _lined_up(tables: Sequence[Table], groups: list[list[Group]], hints: Hints) -> list[tuple[Group, ...]]:
     words = [[_words(table, group) for group in of_table] for table, of_table in zip(tables, groups, strict=True)]
-    fit = np.zeros([len(each) for each in groups])
+    fit = _overlaps(*words)
     for ours, theirs in np.ndindex(fit.shape):
-        fit[ours, theirs] = _fit(groups[0][ours], groups[1][theirs], _overlap(words[0][ours], words[1][theirs]))
+        fit[ours, theirs] = _fit(groups[0][ours], groups[1][theirs], float(fit[ours, theirs]))
     for names in hints.align.items():
         ours, theirs = (_position(*each) for each in zip(tables, groups, names, strict=True))
         fit[ours, theirs] = 1000
@@ -191,7 +198,7 @@ def _fit(ours: Group, theirs: Group, overlap: float) -> float:
     # Each table's own identifiers, or a date of birth and one of death, only look alike.
     if ("identifier" in (ours.role, theirs.role) and not overlap) or {ours.role, theirs.role} == {"born", "died"}:
         return 0
-    spelling = Indel.normalized_similarity(plain_header(ours.name), plain_header(theirs.name))
+    spelling = Indel.normalized_similarity(ours.plain_name, theirs.plain_name)
     kinds = 0.4 if ours.kind == theirs.kind else 0.2 * ({ours.kind, theirs.kind} <= _WORDED)
     return spelling**3 + kinds + 0.5 * (ours.role == theirs.role != "") + 1.5 * overlap
 
@@ -213,5 +220,10 @@ def _words(table: Table, group: Group) -> pa.Array:
     return split_words(texts).vocabulary.unique()
 
 
-def _overlap(ours: pa.Array, theirs: pa.Array) -> float:
-    return float(lists.to_numpy(pc.is_in(ours, theirs)).sum() / max(np.sqrt(len(ours) * len(theirs)), 1))
+def _overlaps(ours: list[pa.Array], theirs: list[pa.Array]) -> Array:
+    """The cosine of each of our sets of words with each of theirs."""
+    encoded = pc.dictionary_encode(pa.concat_arrays([pa.array([], pa.string()), *ours, *theirs]))
+    sizes = np.array([len(each) for each in (*ours, *theirs)], int)
+    contents = np.ones(sizes.sum()), lists.to_numpy(encoded.indices), lists.offsets_of(sizes)
+    held, split = sparse.csr_array(contents, shape=(len(sizes), len(encoded.dictionary))), len(ours)
+    return (held[:split] @ held[split:].T).toarray() / np.sqrt(np.outer(sizes[:split], sizes[split:])).clip(1)
