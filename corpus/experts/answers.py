@@ -51,11 +51,11 @@ def find_authors(index: Index, name: str) -> list[int]:
     from corpus.experts.name_forms import forms_of
 
     spellings = [(author, spelling) for author in by_output(index).tolist() for spelling in index.names[author]]
-    wanted, *forms = forms_of([name, *(spelling for _, spelling in spellings)])
+    wanted, *forms = forms_of([name.encode(errors="replace").decode(), *(spelling for _, spelling in spellings)])
     for fits in (wanted.__eq__, lambda form: set(wanted.words) <= set(form.words)):
         if found := [author for (author, _), form in zip(spellings, forms, strict=True) if fits(form)]:
             return list(dict.fromkeys(found))
-    raise CatalinkError(f"unknown author: no paper is by {name}")
+    raise CatalinkError(f"unknown author: no paper is by {name!r}")
 
 
 def profiles(index: Index, authors: Sequence[int]) -> list[Answer]:

@@ -25,6 +25,7 @@ _FIRST_CO_AUTHOR, _MORE_CO_AUTHORS, _NO_CO_AUTHOR, _MOST_FOR_STRANGERS = 3.0, 1.
 _PER_COSINE, _USUAL_COSINE, _MOST_FOR_TOPICS = 15.0, 0.06, 1.5
 _VETO = -1e9
 _PAIRS_AT_ONCE = 5000
+_MOST_CO_AUTHORS = 100  # of one paper; physicists sign by the thousand
 
 Papers = frozenset[int]
 
@@ -44,8 +45,8 @@ class _Context:
     def __init__(self, papers: Array, names: Array, vectors: sparse.csr_array) -> None:
         self._vectors = vectors
         self.papers = {name: frozenset(papers[at].tolist()) for name, at in _members(names).items()}
-        bylines = {paper: names[at].tolist() for paper, at in _members(papers).items()}
-        self._signers = cache(lambda group: {name for paper in group for name in bylines[paper]})
+        bylines = {paper: names[at[:_MOST_CO_AUTHORS]].tolist() for paper, at in _members(papers).items()}
+        self._signers = cache(lambda group: set().union(*(bylines[paper] for paper in group)))
 
     def odds(self, groups: Sequence[tuple[Papers, Papers, set[int]]]) -> Array:
         """That two sets of papers have an author in common. The third set holds the names that are in question."""
@@ -53,25 +54,33 @@ class _Context:
         return np.concatenate([[], *map(self._odds, batches)])
 
     def _odds(self, groups: Sequence[tuple[Papers, Papers, set[int]]]) -> Array:
-        ours, theirs = self._topics([group[0] for group in groups]), self._topics([group[1] for group in groups])
-        lengths = np.sqrt(ours.power(2).sum(axis=1) * theirs.power(2).sum(axis=1))
-        cosines = (ours * theirs).sum(axis=1) / lengths.clip(1e-9)
+        # A prolific author stands in many pairs: their papers are summed once, and the smaller side is looked up.
+        numbers: dict[Papers, int] = {}
+        sides = [[numbers.setdefault(side, len(numbers)) for side in sorted(group[:2], key=len)] for group in groups]
+        (smaller, larger), sums = np.array(sides).T, self._topics(list(numbers))
+        squares, terms = sums.power(2).sum(axis=1), sums[smaller].tocoo()
+        shared = terms.data * sums[larger[terms.row], terms.col] if terms.nnz else terms.data
+        lengths = np.sqrt(squares[smaller] * squares[larger])
+        cosines = np.bincount(terms.row, shared, len(groups)) / lengths.clip(1e-9)
         topics = (_PER_COSINE * (cosines - _USUAL_COSINE)).clip(max=_MOST_FOR_TOPICS) * (lengths > 0)
         return topics + [self._by_co_authors(*group) for group in groups]
 
     def _topics(self, groups: Sequence[Papers]) -> sparse.csr_array:
         rows, papers = np.array([(row, paper) for row, group in enumerate(groups) for paper in group]).T
         shape = len(groups), self._vectors.shape[0]
-        return sparse.csr_array((np.ones(len(rows), np.float32), (rows, papers)), shape) @ self._vectors
+        sums = sparse.csr_array((np.ones(len(rows), np.float32), (rows, papers)), shape) @ self._vectors
+        sums.sum_duplicates()  # Sorts each row, so that a look-up is a binary search.
+        return sums
 
     def _by_co_authors(self, ours: Papers, theirs: Papers, names: set[int]) -> float:
         if not ours.isdisjoint(theirs):  # Nobody signs a paper twice.
             return -math.inf
-        left, right = (self._signers(side) - names for side in (ours, theirs))
-        if shared := len(left & right):
+        left, right = self._signers(ours), self._signers(theirs)
+        if shared := len((left & right) - names):
             return _FIRST_CO_AUTHOR + _MORE_CO_AUTHORS * math.log2(shared)
         # The more people both have written with, the odder it is that none is the same.
-        return max(_NO_CO_AUTHOR * math.sqrt(min(len(left), len(right))), -_MOST_FOR_STRANGERS)
+        fewer = min(len(side) - len(side & names) for side in (left, right))
+        return max(_NO_CO_AUTHOR * math.sqrt(fewer), -_MOST_FOR_STRANGERS)
 
 
 def consolidate(bylines: Sequence[Sequence[str]], vectors: sparse.csr_array, known: KnownNames) -> Mentions:

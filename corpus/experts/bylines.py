@@ -8,6 +8,11 @@ _AND = re.compile(r"(?:^|\s)(?:and|AND|&)\s")
 _NOBODY = re.compile(r"\bet\.? al\b\.?|^(?:others|anonymous|anon\.?|unknown|n/a|none|null|nan)$", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?:[JS]r|II|III|IV)\.?")
 _INITIALS = re.compile(r"(?:[^\W\d_](?:[.\s-]+|$))+")
+# "Smith, MD" has initials, and "Ann Lee, MD" a degree.
+_DEGREE, _DEGREE_OR_INITIALS = re.compile(r"Ph\.? ?D\.?|DPhil|[BM]Sc"), re.compile(r"MD|MPH|MBBS|RN")
+_EMAIL = re.compile(r"[<(]?(?<![\w.+-])[\w.+-]+@[\w.-]+[>)]?")
+_BRACKETED = re.compile(r"\([^()]*\)")
+_SEPARATOR = re.compile(r"[,;|&]| and ")
 # A list as Python prints it, which is how pandas writes one to CSV.
 _PRINTED_LIST = re.compile(r"\[\s*['\"].*['\"]\s*\]", re.DOTALL)
 _BETWEEN_MEMBERS = re.compile(r"['\"],?\s+['\"]")
@@ -27,6 +32,8 @@ def _pieces(cell: str) -> tuple[list[list[str]], bool]:
     """Each piece's parts between commas, and whether a stronger mark than the comma parts the people."""
     if _PRINTED_LIST.fullmatch(cell):
         cell = _BETWEEN_MEMBERS.sub(";", cell[1:-1].strip()[1:-1])
+    # An affiliation's commas part no people. Other brackets may hold a nickname.
+    cell = _BRACKETED.sub(lambda found: "" if _SEPARATOR.search(found[0]) else found[0], _EMAIL.sub("", cell))
     pieces = [piece for member in _STRONG.split(cell) for piece in _AND.split(" ".join(member.split()))]
     return [parts for piece in pieces if (parts := _parts(piece))], bool(_STRONG.search(cell))
 
@@ -37,9 +44,14 @@ def _parts(piece: str) -> list[str]:
         part = _NOBODY.sub("", written.strip()).strip()
         if parts and _SUFFIX.fullmatch(part):
             parts[-1] += f" {part}"
-        elif any(map(str.isalpha, part)):
+        elif any(map(str.isalpha, part)) and not (parts and _is_degree(part, parts[-1])):
             parts.append(part)
     return parts
+
+
+def _is_degree(part: str, before: str) -> bool:
+    follows_a_name = " " in before and before[0].isupper()
+    return bool(_DEGREE.fullmatch(part) or (follows_a_name and _DEGREE_OR_INITIALS.fullmatch(part)))
 
 
 def _vote(parts: list[str], listed: bool) -> float:

@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
 from corpus.experts.index import Index
+from linker.software import software
 from runtime.errors import CatalinkError
 from runtime.fingerprints import fingerprint, of_code, of_content
+from runtime.progress import note
 from runtime.settings import General, workspace
 
 if TYPE_CHECKING:
     from store.database import Store
     from store.models import Import
 
-_CODE = ("corpus/experts", "records", "linker/features", "linker/tables/clusters.py")
-_LIBRARIES = ("bibtexparser", "faker", "pystemmer")
+_LIBRARIES = ("bibtexparser", "faker", "pylatexenc", "pystemmer")
 _INDEXES_KEPT = 5
 
 
@@ -26,14 +27,17 @@ def open_index(path: Path) -> Index:
         raise CatalinkError(f"cannot read {path}: papers must be in a file, not in a folder or a pipe")
     catalogs, content = _catalogs(), of_content(path)
     tokens = [stored.token for _, stored in catalogs]
-    key = fingerprint(content, path.suffixes, tokens, of_code(*_CODE), list(map(version, _LIBRARIES)))
+    key = fingerprint(content, path.suffixes, tokens, software(), of_code("corpus/experts"), *map(version, _LIBRARIES))
     file = workspace() / "cache" / "experts" / f"{key}.npz"
-    with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile):  # Absent or damaged.
+    with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile, NotImplementedError):  # Absent or damaged.
         return Index.load(file)
     index = _build(path, catalogs)
     if of_content(path) != content:
         raise CatalinkError(f"{path} changed while it was being read; try again")
-    _keep(index, file)
+    try:
+        _keep(index, file)
+    except CatalinkError as error:  # The answer needs no room on the disk.
+        note(f"The index is not kept: {error}.")
     return index
 
 

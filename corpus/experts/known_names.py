@@ -13,11 +13,12 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linker.software import software
 from records import lists
 from records.names import fold
 from records.schema import complete, fields
 from runtime.files import written_whole
-from runtime.fingerprints import of_code
+from runtime.fingerprints import fingerprint, of_code
 
 if TYPE_CHECKING:
     from store.database import Store
@@ -55,14 +56,18 @@ def from_packages() -> KnownNames:
 
 
 def from_catalog(store: "Store", stored: "Import") -> KnownNames:
-    from store.derived import folder_for
+    from store.derived import folder_for, remove_outdated
     from store.reading import open_columns
 
-    path = folder_for(store, [stored]) / f"known_names.{of_code('corpus/experts/known_names.py', 'records')}.json"
-    if not path.exists():
+    path = folder_for(store, [stored]) / f"known_names.{fingerprint(of_code('corpus/experts'), software())}.json"
+    try:
+        ends = orjson.loads(path.read_bytes())
+    except (FileNotFoundError, orjson.JSONDecodeError):
+        ends = _common_ends(open_columns(store, stored).batches(["kind", "names"]))
+        remove_outdated(path, "known_names.*")
         with written_whole(path) as partial:
-            partial.write_bytes(orjson.dumps(_common_ends(open_columns(store, stored).batches(["kind", "names"]))))
-    return KnownNames(*map(frozenset, orjson.loads(path.read_bytes())))
+            partial.write_bytes(orjson.dumps(ends))
+    return KnownNames(*map(frozenset, ends))
 
 
 def _common_ends(batches: Iterable[pa.Table]) -> list[list[str]]:

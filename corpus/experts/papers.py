@@ -12,13 +12,17 @@ from records.tables import Table, read_table
 from runtime.errors import CatalinkError
 from runtime.skipped import describe_skipped
 
-_AUTHORS = [f"{column}{key}" for column in ("authors", "author") for key in ("", ".name", ".full_name")]
+# The headers that Scopus, Web of Science, IEEE Xplore and Zotero export are among these, the fullest first.
+_AUTHORS = ["author full names"]
+_AUTHORS += [f"{column}{key}" for column in ("authors", "author") for key in ("", ".name", ".full_name")]
 _NAME_PARTS = [
     (f"{column}.{given}", f"{column}.{surname}")
     for column in ("authors", "author")
     for given, surname in (("first", "last"), ("given", "family"), ("first_name", "last_name"))
 ]
-_TEXTS = ("abstract", "text")
+_TITLES = ("title", "article title", "document title")
+_TEXTS = ("abstract", "abstract note", "text")
+_NO_TEXT = ("", "[No abstract available]")
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,12 @@ def _of_table(path: Path) -> Iterator[Paper]:
     table = read_table(path)
     if not len(table):
         return
-    if not any(map(table.find, ("title", *_TEXTS))):
+    if not any(map(table.find, (*_TITLES, *_TEXTS))):
         raise CatalinkError(f"{path} has no column named title, abstract or text; it has {', '.join(table.columns)}")
-    columns = (_cells(table, name) for name in ("id", "title", *_TEXTS))
+    columns = (_cells(table, name) for name in ("id", next(filter(table.find, _TITLES), "title"), *_TEXTS))
     for number, (authors, key, title, *texts) in enumerate(zip(_authors(table), *columns, strict=True), 1):
-        yield Paper(key or str(number), " ".join(title.split()), "\n\n".join(filter(None, texts)), authors)
+        text = "\n\n".join(each for each in texts if each not in _NO_TEXT)
+        yield Paper(key or str(number), " ".join(title.split()), text, authors)
 
 
 def _cells(table: Table, name: str) -> list[str]:

@@ -1,12 +1,14 @@
 """`catalink persons`."""
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from linker.commands.outputs import require_csv, spare_inputs
 from runtime.errors import CatalinkError
 
 if TYPE_CHECKING:
@@ -26,8 +28,16 @@ _PICTURES = (".svg", ".png", ".pdf")
 @click.option("--persons", metavar="CSS", help="The elements that mark persons.")
 @click.option("--markup", is_flag=True, help="Take the mentions from the markup instead of the grammar.")
 @click.option("--once", is_flag=True, help="List only each person's first mention in a document.")
-@click.option("--method", type=click.Choice(["evidence", "priors"], False), default="evidence", show_default=True)
-@click.option("--threshold", type=float, help="The score from which a pair speaks for a link.")
+@click.option(
+    "--method",
+    type=click.Choice(["evidence", "priors"], False),
+    default="evidence",
+    show_default=True,
+    help="How to link mentions.",
+)
+@click.option(
+    "--threshold", type=float, help="The score from which a pair speaks for a link.  [default: -1; 6 for priors]"
+)
 @click.option("--itemset", type=click.IntRange(0, 50), default=0, help="Use this many words as context.")
 @click.option("--census", type=_READ, help="For priors: a table of field, value and count.")
 @click.option("--compare", multiple=True, metavar="FIELD=MEASURE[:DISTANCE]", help="For priors: what is equivalent.")
@@ -42,7 +52,8 @@ def command(files: tuple[Path, ...], output: Path, **options: Any) -> None:
     FILES are plain text, TEI or HTML, or folders of them.
 
     \b
-    catalink persons rolls/ --output persons.csv
+    Example:
+        catalink persons rolls/ --output persons.csv
     """
     _check(files, output, options)
 
@@ -100,13 +111,21 @@ def _check(files: Sequence[Path], output: Path, options: dict[str, Any]) -> None
         raise click.UsageError("--curves and --json need --gold")
     if options["curves"] and options["curves"].suffix.lower() not in _PICTURES:
         raise click.UsageError(f"the file for --curves must end in {', '.join(_PICTURES)}")
-    taken = {Path(path).resolve() for path in (*files, options["census"], options["gold"], options["language"]) if path}
-    for path in filter(None, (output, options["texts"], options["curves"])):
-        if path.resolve() in taken:
-            raise CatalinkError(f"{path} is given twice, and writing it would lose what it holds")
-        if not path.parent.is_dir():
-            raise CatalinkError(f"cannot write {path}: there is no folder {path.parent}")
-        taken.add(path.resolve())
+    if options["threshold"] is not None and not math.isfinite(options["threshold"]):
+        raise click.UsageError("--threshold must be a number")
+    require_csv(output)
+    _check_outputs(files, {"--output": output, "--texts": options["texts"], "--curves": options["curves"]}, options)
+
+
+def _check_outputs(files: Sequence[Path], outputs: dict[str, Path | None], options: dict[str, Any]) -> None:
+    from corpus.persons.documents import files_in
+
+    named = [Path(options[name]) for name in ("census", "gold", "language") if options[name]]
+    inputs, written = [*files_in(files)[0], *named], {option: path for option, path in outputs.items() if path}
+    if len({path.resolve() for path in written.values()}) < len(written):
+        raise click.UsageError(f"{' and '.join(written)} need a file each")
+    for option, path in written.items():
+        spare_inputs(path, inputs, option)
 
 
 def _write_texts(path: Path, documents: Sequence["Document"]) -> None:

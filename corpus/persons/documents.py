@@ -13,10 +13,11 @@ from lxml.cssselect import CSSSelector
 
 from runtime.decoding import decoded
 from runtime.errors import CatalinkError, explained
-from runtime.files import open_dump
+from runtime.files import read_whole
 from runtime.progress import note, tracked
 
 LARGEST_FILE = 200 << 20
+LARGEST_CORPUS = 500_000_000  # characters of text
 
 _PERSONS = "persName, name[type=person], rs[type^=person], rs[type^=Person], [class*=person], [class*=persName]"
 _NOT_TEXT = (
@@ -30,7 +31,15 @@ _BLOCK = re.compile(
 _ENDING = re.compile(r"\.(txt|text|xml|tei|x?html?)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 _YEAR = r"(?<!\d)(1\d{3}|20\d\d)(?!\d)"
-_PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n\s*")
+# In "No. 1456. He paid 1200 marks" neither number is a year.
+_NO_YEAR = re.compile(
+    r"(?:\b(?:nos?|nr|number|item|fol|p|pp)\b\.?|[£#§])\s?\d+"
+    r"|\b\d+\s?(?:(?:marks?|marcas|pounds?|shillings|pence|acres|florins|men|pfund|pfennige?|gulden)\b|(?:li?|lb|fl)\.)",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r".{0,40}\d{0,4}", re.DOTALL)
+_PARAGRAPH_BREAK = re.compile(r"(?>\r*\n|\r)[ \t]*[\r\n]\s*")
+_OPTION = re.compile(r", (?:use XML_PARSE_HUGE option|see xml\w+\.)|\n")  # libxml2's advice to programmers
 _SPACES = re.compile(r"\s+")
 # Line breaks inside plain text are only wrapping, so a block of markup ends in Unicode's paragraph separator.
 BLOCK_END = "\u2029"
@@ -63,28 +72,29 @@ class Selectors:
 
 
 def read_documents(paths: Sequence[Path], selectors: Selectors | None = None) -> list[Document]:
-    files = list(dict.fromkeys(file for path in paths for file in _files(path)))
-    documents, empty = [], 0
+    files, passed_over = files_in(paths)
+    documents, empty, size = [], 0, 0
     for path in tracked("Reading", files, len(files)):
-        with open_dump(path) as stream:
-            content = stream.read(LARGEST_FILE + 1)
-        found = parse_documents(str(path), content, selectors or Selectors())
+        found = parse_documents(str(path), read_whole(path, LARGEST_FILE), selectors or Selectors())
         documents += found
         empty += not found
+        if (size := size + sum(len(each.text) for each in found)) > LARGEST_CORPUS:
+            raise CatalinkError(f"a corpus may have {LARGEST_CORPUS:,} characters at most, and {path} is past that")
+    if passed_over:
+        note(f"Files of other kinds, which were left out: {len(passed_over):,}, such as {passed_over[0]}.")
     if not documents:
-        raise CatalinkError(f"the corpus is empty: there is no text in {', '.join(map(str, paths[:3]))}")
+        chosen = " that --within and --skip leave" if selectors and (selectors.within or selectors.skip) else ""
+        raise CatalinkError(f"the corpus is empty: there is no text in {', '.join(map(str, paths[:3]))}{chosen}")
     if empty:
         note(f"Files without text: {empty:,} of {len(files):,}.")
     return documents
 
 
 def parse_documents(name: str, content: bytes, selectors: Selectors) -> list[Document]:
-    if len(content) > LARGEST_FILE:
-        raise CatalinkError(f"cannot read {name}: a file may have {LARGEST_FILE >> 20} MB at most; split it")
     text = decoded(content)[0] if content else ""
     if not text or not text.strip():
         return []
-    if "\0" in text or text.startswith("%PDF"):
+    if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise CatalinkError(f"cannot read {name}: it is not plain text, TEI or HTML")
     ending, opening = _ENDING.search(name), text[:2000].lstrip().lower()
     kind = ending[1].lower() if ending else ""
@@ -97,15 +107,30 @@ def parse_documents(name: str, content: bytes, selectors: Selectors) -> list[Doc
     return [document for document in found if document.text.strip()]
 
 
-def _files(path: Path) -> list[Path]:
-    return sorted(file for file in path.rglob("*") if _ENDING.search(file.name)) if path.is_dir() else [path]
+def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The files to read, each once, and the folders' other files. Hidden ones are neither."""
+    wanted: dict[Path, Path] = {}
+    others = []
+    for path in paths:
+        for file in _visible(path) if path.is_dir() else [path]:
+            if file is path or _ENDING.search(file.name):
+                wanted.setdefault(file.resolve(), file)
+            else:
+                others.append(file)
+    return list(wanted.values()), [file for file in others if file.resolve() not in wanted]
+
+
+def _visible(folder: Path) -> list[Path]:
+    files = (file for file in sorted(folder.rglob("*")) if file.is_file())
+    return [file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts)]
 
 
 def _paragraphs(name: str, text: str) -> Iterator[Document]:
     """A year at the head of a paragraph holds until the next one."""
     start, year = 0, None
     for end in [*(found.end() for found in _PARAGRAPH_BREAK.finditer(text)), len(text)]:
-        year = year_in(text[start : min(end, start + 40)]) or year
+        opening = _NO_YEAR.sub(lambda found: " " * len(found[0]), text[start : min(end, start + 60)])
+        year = year_in(_HEADING.findall(opening)[0]) or year
         yield Document(name, text[start:end], year, offset=start)
         start = end
 
@@ -121,15 +146,17 @@ def _html(name: str, text: str, selectors: Selectors) -> Iterator[Document]:
     with explained(f"cannot read {name} as HTML", etree.LxmlError):
         root: Any = html.document_fromstring(text.encode(), parser)
     if fatal := [error for error in parser.error_log if error.level_name == "FATAL"]:
-        raise CatalinkError(f"cannot read {name} as HTML: {fatal[0].message}")
+        raise CatalinkError(f"cannot read {name} as HTML: {_OPTION.sub('', fatal[0].message)}")
     year = year_in(root.findtext(".//title") or "") or year_in(root.xpath("string(//time/@datetime)"))
     yield _Flattener(root, selectors).document(name, root, year)
 
 
 def _tei(name: str, content: bytes, selectors: Selectors) -> Iterator[Document]:
     parser = etree.XMLParser(resolve_entities="internal", huge_tree=True, collect_ids=False)  # type: ignore[arg-type]
-    with explained(f"{name} is broken XML", etree.XMLSyntaxError):
+    try:
         root: Any = etree.fromstring(content.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        raise CatalinkError(f"{name} is broken XML: {_OPTION.sub('', error.msg)}") from error
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
     flattener, texts, names = _Flattener(root, selectors), list(root.iter("text")) or [root], set()
@@ -145,6 +172,8 @@ def _tei(name: str, content: bytes, selectors: Selectors) -> Iterator[Document]:
 def _year_of(dates: list[Any]) -> int | None:
     for date in dates:
         stated = [value for key, value in date.items() if key.startswith(("when", "from", "notBefore"))]
+        if stated and re.match(r"0\d{3}(?!\d)", stated[0]):  # In running text, three digits are seldom a year.
+            return int(stated[0][:4])
         if year := year_in(stated[0] if stated else "".join(date.itertext())):
             return year
     return None
@@ -152,17 +181,23 @@ def _year_of(dates: list[Any]) -> int | None:
 
 @cache
 def _selector(css: str) -> Any:
-    with explained(f"{css!r} is no CSS selector", SelectorError):
-        return CSSSelector(css)
+    with explained(f"{css!r} is no CSS selector", SelectorError, etree.XPathError, ValueError, RecursionError):
+        # Tags lose their namespace when a file is read.
+        return CSSSelector(re.sub(r"\btei\|", "", css))
+
+
+def _selected(css: str | None, root: Any) -> set[Any]:
+    with explained(f"cannot use the selector {css!r}", etree.XPathError):
+        return set(_selector(css)(root)) if css else set()
 
 
 class _Flattener:
     """Turns elements into running text, with each run of white space as one character."""
 
     def __init__(self, root: Any, selectors: Selectors) -> None:
-        self._skipped = {*_selector(_NOT_TEXT)(root), *(_selector(selectors.skip)(root) if selectors.skip else ())}
-        self._wanted = set(_selector(selectors.within)(root)) if selectors.within else None
-        self._persons = set(_selector(selectors.persons or _PERSONS)(root))
+        self._skipped = _selected(_NOT_TEXT, root) | _selected(selectors.skip, root)
+        self._wanted = _selected(selectors.within, root) if selectors.within else None
+        self._persons = _selected(selectors.persons or _PERSONS, root)
 
     def document(self, name: str, top: Any, year: int | None) -> Document:
         self._pieces: list[str] = []

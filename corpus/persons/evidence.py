@@ -12,7 +12,7 @@ from corpus.persons.coreference import names_of, persons_within_documents
 from corpus.persons.language import DATA
 from corpus.persons.pairs import Scored, codes_of, counted, pairs_sharing, shared
 from linker.blocking.candidates import Candidates
-from linker.features.names import Names
+from linker.features.names import Names, plain_names
 from records import lists
 from records.lists import Array
 from records.sounds import skeletons
@@ -148,15 +148,11 @@ def _likeness(values: Array, pairs: Candidates, wanted: Array) -> Array:
     position, compared = pd.factorize(Candidates(codes[pairs.item[wanted]], codes[pairs.row[wanted]]).codes())
     texts, comparer = pa.array(distinct, pa.string()), Names(lambda tokens: np.ones(len(tokens)))
 
-    def side(rows: Array) -> dict[str, pa.Array]:
-        ones = np.ones(len(rows), np.int64)
-        columns = {"names": texts.take(rows), "scripts": pa.array(ones - 1), "written_names": pa.array(rows)}
-        return {name: lists.from_sizes(column, ones) for name, column in columns.items()}
-
     measures = np.zeros((3, len(compared)))
     for start in range(0, len(compared), _NAMES_AT_ONCE):
         batch = Candidates.from_codes(compared[start : start + _NAMES_AT_ONCE])
-        found = comparer.measure(side(batch.item), side(batch.row))
+        ours, theirs = texts.take(batch.item), texts.take(batch.row)
+        found = comparer.measure(plain_names(ours, ours), plain_names(theirs, theirs))
         measures[:, start : start + _NAMES_AT_ONCE] = [
             found[key] for key in ("name_unspaced", "name_sound", "name_start")
         ]

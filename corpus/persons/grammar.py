@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
-from lark import Lark, LarkError, Token, Tree, UnexpectedToken
+from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from corpus.persons.documents import Document
-from corpus.persons.language import FIELDS, Language
+from corpus.persons.language import FIELDS, Language, read_source
 from corpus.persons.words import Words
 from records import lists
 from records.lists import Array
@@ -46,9 +46,14 @@ class Grammar:
         path = language.path.with_suffix(".lark")
         if len(classes) > _MOST_CLASSES:
             raise CatalinkError(f"{language.path} makes more than {_MOST_CLASSES} classes of words")
-        with explained(f"cannot use the grammar {path}", LarkError, UnicodeError):
-            source = f"{path.read_text(encoding='utf-8-sig')}\n%declare {' '.join(classes)}\n"
+        source = f"{read_source(path)}\n%declare {' '.join(classes)}\n"
+        with explained(f"cannot use the grammar {path}", Exception):  # Lark fails in many ways, assertions included.
             self._parser: Any = Lark(source, parser="lalr", lexer=_Classes)
+        for spelt in self._parser.terminals:
+            raise CatalinkError(
+                f"cannot use the grammar {path}: it reads classes of words, so {spelt.pattern.value!r} "
+                f"would never match; put the word on a list in {language.path.name}"
+            )
         self._classes, self._empty = classes, _Prefix([()])
 
     def can_begin(self, classes: int) -> bool:
@@ -120,7 +125,8 @@ def _segmented(text: str, starts: list[int], ends: list[int], parts: list[tuple[
     values = dict.fromkeys(FIELDS, "")
     for name, first, last in parts:
         if not (values[name] and name == "provenance"):  # A second place belongs to the role.
-            values[name] = " ".join([*values[name].split(), *text[starts[first] : ends[last]].split()])
+            written = text[starts[first] : ends[last]].replace("-\n", "").replace("-\r\n", "")
+            values[name] = " ".join([*values[name].split(), *written.split()])
     anchor = next((first for name, first, _ in parts if name in ("forename", "surname")), parts[0][1])
     start, end = starts[min(part[1] for part in parts)], ends[max(part[2] for part in parts)]
     return start, end, starts[anchor], text[start:end], *values.values()

@@ -18,11 +18,14 @@ from rapidfuzz.process import cdist
 from records import lists
 from records.lists import Array
 from records.names import Tokens, fold
+from runtime.decoding import decoded
 from runtime.errors import CatalinkError, explained
+from runtime.files import read_whole
 
 DATA = Path(__file__).parent / "data"
 LANGUAGES = {"en": "english", "de": "german"}
 FIELDS = ("forename", "article", "surname", "provenance", "title", "role", "regnal_number")
+LARGEST_FILE = 5 << 20
 
 _LISTS_OF_FIELD = {"forename": ["FORENAME"], "title": ["TITLE", "RANK"], "role": ["ROLE", "OFFICE", "KIN"]}
 _SHORT_WORD = 5  # letters
@@ -42,6 +45,11 @@ class _Declared(BaseModel):
     respelt: dict[str, str] = {}
 
 
+def read_source(path: Path) -> str:
+    """Of word lists or a grammar."""
+    return decoded(read_whole(path, LARGEST_FILE))[0]
+
+
 def plain(words: pa.Array) -> pa.Array:
     """In lower-case ASCII, with nothing between the letters."""
     return pc.replace_substring(fold(words), " ", "")
@@ -51,11 +59,15 @@ class Language:
     def __init__(self, name: str) -> None:
         """`name` is a shipped language, or the path of word lists that have their grammar beside them."""
         shipped = LANGUAGES.get(name.lower(), name.lower())
-        self.path = DATA / f"{shipped}.toml" if shipped in LANGUAGES.values() else Path(name).with_suffix(".toml")
+        self.path = (
+            DATA / f"{shipped}.toml"
+            if shipped in LANGUAGES.values()
+            else Path(f"{name.removesuffix('.lark').removesuffix('.toml')}.toml")
+        )
         if not self.path.is_file():
             raise CatalinkError(f"unknown language {name!r}; give {', '.join(LANGUAGES)} or a file of word lists")
-        with explained(f"cannot read {self.path}", tomllib.TOMLDecodeError, UnicodeError):
-            content = tomllib.loads(self.path.read_text(encoding="utf-8-sig"))
+        with explained(f"cannot read {self.path}", ValueError, RecursionError):
+            content = tomllib.loads(read_source(self.path))
         try:
             self.declared = _Declared(**content)
         except ValidationError as error:

@@ -16,7 +16,10 @@ from records import lists
 from records.lists import Array
 
 # Editions write a letter above another as "o/e". A possessive ending is a word of its own.
-_WORD = regex.compile(r"(\p{L}[\p{L}\p{M}]*+(?:(?:-|/(?=\p{Ll})|['’](?!s\b))[\p{L}\p{M}]++){0,3}|\d+|\S|\u2029)")
+# A word may be broken at the end of a line.
+_WORD = regex.compile(
+    r"(\p{L}[\p{L}\p{M}]*+(?:(?:-(?:\r?\n(?=\p{Ll}))?|/(?=\p{Ll})|['’](?!s\b))[\p{L}\p{M}]++){0,3}|\d+|\S|\u2029)"
+)
 _CHARACTERS_AT_ONCE = 200_000
 _LONGEST_WORD = 40
 _ORDINARY_USES = 3

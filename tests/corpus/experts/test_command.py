@@ -59,6 +59,7 @@ def test_an_author_has_topics(ask, run, papers, name):
         (["--topic", "of the"], "unknown topic"),
         (["--topic", ""], "unknown topic"),
         (["--author", "Jane Doe"], "unknown author"),
+        (["--author", "Jos\udce9"], "unknown author"),
     ],
 )
 def test_what_is_unknown_is_named(run, papers, options, message):
@@ -80,11 +81,20 @@ def test_a_damaged_index_is_built_again(ask, home):
     assert ask() == before
 
 
-def test_names_from_a_newly_imported_catalog_are_used(ask, run, tmp_path):
+def test_an_index_that_cannot_be_kept_still_answers(ask, home):
+    home.mkdir(exist_ok=True)
+    (home / "cache").touch()
+    assert len(ask()["authors"]) == 3
+
+
+def test_names_from_a_newly_imported_catalog_are_used(ask, run, tmp_path, home):
     assert len(ask()["authors"]) == 3
     rows = [f"{first}{last},{first} {last}" for first in ("Tavrin", "Tavrina") for last in ("Ash", "Birch", "Cole")]
     (tmp_path / "staff.csv").write_text("\n".join(["id,name", *rows]))
     run("importer", "import", "staff", "--dump", tmp_path / "staff.csv", "--kind", "person")
+    assert len(ask()["authors"]) == 4
+    for file in (*home.glob("cache/*/known_names.*"), *home.glob("cache/experts/*")):
+        file.write_bytes(file.read_bytes()[:5])
     assert len(ask()["authors"]) == 4
 
 

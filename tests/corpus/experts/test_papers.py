@@ -34,6 +34,10 @@ def read(tmp_path):
         ("García Márquez, Gabriel José; Jane Doe", ["García Márquez, Gabriel José", "Jane Doe"]),
         ("Martin King, Jr., Jane Doe", ["Martin King Jr.", "Jane Doe"]),
         ("['John Smith', \"Jane O'Hara\"]", ["John Smith", "Jane O'Hara"]),
+        ("Ann Lee (MIT, USA), Bo Roy (Arts and Sciences)", ["Ann Lee", "Bo Roy"]),
+        ("Xiang (Lorraine) Li <li@example.org>; Bo Roy", ["Xiang (Lorraine) Li", "Bo Roy"]),
+        ("Ann Lee, PhD, Bo Roy, MD, MPH", ["Ann Lee", "Bo Roy"]),
+        ("Smith, MD; van Dam, RN", ["Smith, MD", "van Dam, RN"]),
         ("[]", []),
         ("Anonymous", []),
     ],
@@ -62,6 +66,10 @@ def test_no_name_is_blank(cell):
         ' {"given": "Jane", "family": "Doe"}]}',
         'title,abstract,authors\nTrees,On trees.,"Dvořák, Jan; Doe, Jane"\n',
         "My papers\n\nTITLE;Abstract;Author\r\nTrees;On trees.;Dvořák, Jan and Doe, Jane\r\n",
+        'Authors,Author Full Names,Article Title,Abstract\nDvorak J,"Dvořák, Jan; Doe, Jane",Trees,On trees.',
+        'Author,Title,Abstract Note,Text\n"Dvořák, Jan; Doe, Jane",Trees,On trees.,[No abstract available]',
+        '@string{JD = "Dvořák, Jan"}\n@misc{1, author=jd # " and Doe, " # {Jane}, title="Trees",\n'
+        r"keywords={a}, keywords={b}, abstract={On \href{https://example.org}{trees}.}}",
         "% Exported\n@article{1, Title={{T}rees}, abstract={On\n trees.},\n"
         r"author={Dvo{\v{r}}{\'a}k, Jan and Doe, Jane and others}}",
     ],
@@ -99,8 +107,16 @@ def test_documents_without_authors_and_repeats_are_counted(read):
         ('{"title": "Trees", "authors": ["Jane Doe"]}\n{"title": ', "line 2"),
         ('{"title": "Trees", "authors": [{"first": "Jane", "last": "Doe"}, {"last": "Mausam"}]}', "an author lacks"),
         ("@misc{a, title={A}, author={Jane Doe}}\n@misc{b, title={B, author={Jane Doe}\n", "line 2: broken BibTeX"),
+        ("@misc{a, author={Jo Ng}, Author={Jane Doe}}", "more than one author"),
+        ("@misc{a, title=" + "{" * 60 + "}" * 61, "nested 50 deep"),
+        ('@string{a="ha"}\n' + "@string{a=a # a}\n" * 60, "times the text|characters at most"),
     ],
 )
 def test_bad_input_is_named(read, text, message):
     with pytest.raises(CatalinkError, match=message):
         read(text)
+
+
+def test_latex_that_cannot_be_read_keeps_its_words(read):
+    ([paper], _) = read(r'@misc{a, author={Jo Ng}, title="C# trees", abstract={Tall \emph{trees} \href}}')
+    assert (paper.title, paper.text) == ("C# trees", "Tall trees")

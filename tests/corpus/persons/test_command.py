@@ -68,7 +68,11 @@ def test_the_markup_can_stand_in_for_the_grammar():
         ("Roger", ["bad.txt", "--markup"], "the markup names no person"),
         ("Roger", ["bad.txt", "--language", "fr"], "unknown language"),
         ("<p>Roger</p>", ["bad.xml", "--skip", "[["], "no CSS selector"),
-        ("Roger", ["bad.txt", "--output", "bad.txt"], "would lose"),
+        ("Roger", ["bad.txt", "--language", "."], "unknown language"),
+        (r"{\rtf1 Times New Roman}", ["bad.rtf"], "not plain text, TEI or HTML"),
+        ("<p>Roger</p>", ["bad.xml", "--within", "x|p"], "cannot use the selector"),
+        ("<p>Roger</p>", ["bad.xml", "--within", "tei|div"], "that --within and --skip leave"),
+        pytest.param("<a>" * 3000, ["bad.xml"], "Excessive depth in document: 2048, line 1", id="deep"),
         ("Roger", ["bad.txt", "--method", "priors", "--compare", "surname=near"], "FIELD=MEASURE"),
     ],
 )
@@ -78,3 +82,43 @@ def test_bad_input_is_explained_and_the_old_output_stays(content, arguments, mes
     result = run(*arguments)
     assert (result.exit_code, Path("out.csv").read_text()) == (1, "old")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["roll.txt", "--output", "roll.txt"], "--output would replace roll.txt"),
+        ([".", "--texts", "roll.txt"], "--texts would replace roll.txt"),
+        (["roll.txt", "--texts", "out.csv"], "need a file each"),
+        (["roll.txt", "--output", "out.xlsx"], "written as CSV"),
+        (["roll.txt", "--threshold", "nan"], "must be a number"),
+    ],
+)
+def test_wrong_options_lose_no_input(arguments, message):
+    result = run(*arguments)
+    assert result.exit_code == 2 and message in result.stderr
+    assert Path("roll.txt").read_text().startswith("1233. Roger")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_name_that_is_broken_over_a_line_is_one_name(end):
+    Path("roll.txt").write_bytes(f"To William Marshal.{end}{end}From Wil-{end}liam Mar-{end}shal.".encode())
+    run("roll.txt")
+    assert [(row["forename"], row["surname"], row["cluster"]) for row in rows()] == [("William", "Marshal", "1")] * 2
+
+
+@pytest.mark.parametrize(
+    ("lists", "grammar", "message"),
+    [
+        ("a = " + "[" * 5000, "", "cannot read own.toml"),
+        ("#" * (6 << 20), "", "limit of 5 MB"),
+        ("", "start: " + "(" * 2000 + "NAME" + ")" * 2000, "cannot use the grammar"),
+        ("", 'start: "Sir" forename\nforename: NAME', "'Sir' would never match"),
+        ("", "start: NAMES", "NAMES"),
+    ],
+    ids=["deep lists", "large lists", "deep grammar", "a word", "an unknown class"],
+)
+def test_a_fault_in_ones_own_language_is_named(lists, grammar, message):
+    Path("own.toml").write_text(lists)
+    Path("own.lark").write_text(grammar)
+    assert message in run("roll.txt", "--language", "own.toml").stderr

@@ -42,10 +42,42 @@ def test_year_of_a_heading(heading, year):
     assert year_in(heading) == year
 
 
-def test_a_folder_is_searched_and_a_file_is_read_once(tmp_path):
+@pytest.mark.parametrize(
+    ("opening", "year"),
+    [
+        ("He paid 1200 marks.", 1233),
+        ("No. 1456. Grant", 1233),
+        ("£1100 to the king", 1233),
+        ("Nr. 1456, 1240 Mai 2", 1240),
+        ("In 1240 the king", 1240),
+        ("x" * 35 + " 12345", 1233),
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_sum_or_a_number_is_no_year(opening, year, end):
+    assert parse_documents("roll.txt", f"1233. First.{end}{end}{opening}".encode(), Selectors())[1].year == year
+
+
+def test_a_stated_year_may_be_before_1000():
+    charter = b'<text><body><head><date when="0987-07"/></head>Hugh</body></text>'
+    assert parse_documents("a.xml", charter, Selectors())[0].year == 987
+
+
+def test_a_folder_is_searched_a_file_is_read_once_and_the_rest_is_counted(tmp_path, capsys):
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"Roger"))
-    (tmp_path / "scan.jpg").write_bytes(b"\0")
-    assert [each.text for each in read_documents([tmp_path, tmp_path / "a.txt.gz"])] == ["Roger"]
+    (tmp_path / "b.txt").mkdir()
+    for name in ("scan.jpg", "._a.txt"):
+        (tmp_path / name).write_bytes(b"\0")
+    assert [each.text for each in read_documents([tmp_path, tmp_path / "b.txt/../a.txt.gz"])] == ["Roger"]
+    assert "left out: 1, such as" in capsys.readouterr().err
+
+
+def test_many_files_together_have_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("corpus.persons.documents.LARGEST_CORPUS", 12)
+    for name in "abc":
+        (tmp_path / f"{name}.txt").write_text("Roger")
+    with pytest.raises(CatalinkError, match=r"c\.txt is past that"):
+        read_documents([tmp_path])
 
 
 def test_an_external_entity_is_not_read(tmp_path):
