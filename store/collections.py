@@ -16,7 +16,7 @@ from store.database import Store
 from store.derived import Columns
 from store.models import Import
 from store.parts import records_of
-from store.reading import look_up, open_columns, part_of
+from store.reading import look_up, open_columns, open_if_whole, part_of
 from store.row_models import AlternativeTitle, Credit
 
 # Each slice of records costs one scan of every supplement, and holds its share of them in memory.
@@ -43,7 +43,7 @@ def open_collection(store: Store, collection: Collection) -> Columns:
     if not supplements:
         return open_columns(store, records)
     path = derived.folder_for(store, [records, *(each.stored for each in supplements)]) / "merged.arrow"
-    if not path.exists():
+    if not open_if_whole(path):
         names = {*records.columns, *(each.field for each in supplements)}
         schema = pa.schema([field for field in RECORD if field.name in names])
         with (

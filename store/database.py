@@ -34,7 +34,9 @@ class Store:
         self.name = address.set(query={}).render_as_string(hide_password=True)
         with self.explaining():
             self.home.mkdir(parents=True, exist_ok=True)
-            self.backend = _backend(address)
+            with explained("CATALINK_DB cannot be used", ArgumentError, ImportError, ValueError, TypeError):
+                self.backend = _backend(address, self.home)
+                self.backend.engine.connect().close()
             if not is_up_to_date(self.backend.engine):
                 with self.backend.lock("migration", _MIGRATION_WAIT_SECONDS):
                     upgrade(self.backend.engine)
@@ -96,7 +98,7 @@ def _address(url: str) -> URL:
         raise CatalinkError("CATALINK_DB is not a URL like mysql+pymysql://user:password@host/database") from None
 
 
-def _backend(address: URL) -> Backend:
+def _backend(address: URL, home: Path) -> Backend:
     engine = address.get_backend_name()
     if engine not in ("sqlite", "mysql", "mariadb"):
         raise CatalinkError(f"CATALINK_DB names the engine {engine}; catalink runs on SQLite and MariaDB")
@@ -104,4 +106,4 @@ def _backend(address: URL) -> Backend:
         raise CatalinkError("CATALINK_DB names no database: it must end in a database's name or a file's path")
     if engine == "sqlite":
         return SqliteBackend(address, Path(address.database).absolute())
-    return MariaDbBackend(address)
+    return MariaDbBackend(address, home / "scratch")

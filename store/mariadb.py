@@ -5,18 +5,20 @@ A table's comment holds its import's token, so the rename alone decides which im
 
 import hashlib
 import inspect
-import tempfile
+import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.csv
 import pymysql
-from sqlalchemy import URL, Connection, NullPool, create_engine, delete, func, select, text
+from sqlalchemy import URL, Connection, create_engine, delete, func, select, text
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from runtime.errors import CatalinkError
+from runtime.files import emptied
 from store.models import Import
 from store.parts import Part
 from store.sql_layout import indexes_for, table_for
@@ -29,12 +31,15 @@ _SSL_OPTIONS = {"ssl_capath", "ssl_cipher", "ssl_check_hostname"}
 
 
 class MariaDbBackend:
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, scratch: Path) -> None:
+        self._scratch = scratch
         url = url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
         if unknown := url.query.keys() - inspect.signature(pymysql.Connection).parameters.keys() - _SSL_OPTIONS:
             raise CatalinkError(f"CATALINK_DB has an option that PyMySQL does not know: {min(unknown)}")
         arguments = {"local_infile": True, "init_command": f"SET wait_timeout = {_IDLE_SECONDS}"}
-        self.engine = create_engine(url, poolclass=NullPool, connect_args=arguments)
+        # PyMySQL reads the system's certificates for each new connection. No thread waits for another's.
+        self.engine = create_engine(url, pool_size=2, max_overflow=-1, pool_pre_ping=True, connect_args=arguments)
+        weakref.finalize(self, self.engine.dispose)
         self._quote = self.engine.dialect.identifier_preparer.quote_identifier
 
     @contextmanager
@@ -48,14 +53,17 @@ class MariaDbBackend:
                 yield
             finally:
                 if not connection.invalidated:
-                    connection.scalar(select(func.release_lock(key)))
+                    with suppress(DBAPIError):  # A lost connection has freed it.
+                        connection.scalar(select(func.release_lock(key)))
 
     @contextmanager
     def stage(self, part: Part, token: str) -> Iterator[Callable[[pa.Table], None]]:
         table = table_for(part.model, _staged(part.table_name), comment=token)
-        with self.engine.connect() as connection, tempfile.TemporaryDirectory() as folder:
+        folder = self._scratch / f"{part.table_name}.load"
+        with self.engine.connect() as connection, emptied(folder):
+            folder.mkdir(parents=True)
             table.create(connection)
-            yield lambda rows: self._load(connection, table.name, rows, Path(folder) / "rows.csv")
+            yield lambda rows: self._load(connection, table.name, rows, folder / "rows.csv")
             for index in indexes_for(part.model, table):
                 index.create(connection)
 

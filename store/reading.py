@@ -1,11 +1,14 @@
 """Reading a part: whole, from its columnar copy, or a few rows, from SQL."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import pyarrow as pa
 from sqlalchemy import select
+from sqlalchemy.exc import DBAPIError
 
 from records.schema import complete
+from runtime.errors import CatalinkError
 from runtime.progress import step
 from store import derived
 from store.database import Store
@@ -33,24 +36,34 @@ def is_imported(store: Store, source: str, version: str) -> bool:
 
 
 def is_readable(store: Store, stored: Import) -> bool:
+    part = part_of(stored)
     try:
-        with store.backend.connect(part_of(stored), stored.token):
+        with store.backend.connect(part, stored.token) as connection:
+            connection.execute(select(table_for(part.model, part.table_name)).limit(1)).all()
             return True
-    except OSError:
+    except (OSError, DBAPIError):
         return False
 
 
+def open_if_whole(path: Path) -> Columns | None:
+    try:
+        return Columns(path)
+    except (OSError, pa.ArrowInvalid, CatalinkError):
+        return None
+
+
 def open_columns(store: Store, stored: Import) -> Columns:
-    """The import's columnar copy, rebuilt from SQL if the workspace lacks it."""
+    """The import's columnar copy, rebuilt from SQL if the workspace's is missing or cut off."""
     path = derived.folder_for(store, [stored]) / COPY
-    if not path.exists():
-        with (
-            step(f"Reading {stored.catalog} {stored.part} from the database", stored.rows) as advance,
-            derived.batch_writer(path, _schema(stored)) as write,
-        ):
-            for batch in _select(store, stored):
-                write(batch)
-                advance(len(batch))
+    if columns := open_if_whole(path):
+        return columns
+    with (
+        step(f"Reading {stored.catalog} {stored.part} from the database", stored.rows) as advance,
+        derived.batch_writer(path, _schema(stored)) as write,
+    ):
+        for batch in _select(store, stored):
+            write(batch)
+            advance(len(batch))
     return Columns(path)
 
 

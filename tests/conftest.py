@@ -71,7 +71,7 @@ def any_store(request, monkeypatch):
         with pymysql.connect(unix_socket=str(socket), user="root") as connection:
             # The worst default that a server may have: the tables must not inherit it.
             connection.cursor().execute(f"CREATE DATABASE {database} CHARACTER SET latin1")
-        options = f"unix_socket={socket}&ssl_disabled=1"  # Else each connection builds an SSL context.
+        options = f"unix_socket={socket}&ssl_disabled=1"  # Else each command reads the system's certificates.
         monkeypatch.setenv("CATALINK_DB", f"mysql+pymysql://root@localhost/{database}?{options}")
     return open_store()
 

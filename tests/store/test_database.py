@@ -4,7 +4,7 @@ import pkgutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import event, text
 
 import store
 from runtime.errors import CatalinkError
@@ -52,6 +52,10 @@ def test_facts_are_kept_by_exact_name(any_store):
         ("mysql://me:hunter2@localhost/catalink?unix_socket={folder}/absent", "cannot use the store"),
         ("mysql://me@localhost/catalink?unix_socket={folder}/absent&password=hunter2", "cannot use the store"),
         ("mysql://me:hunter2@localhost/catalink?unix_socket={folder}/absent&colour=red", "colour"),
+        ("mysql://me:hunter2@localhost/catalink?unix_socket={folder}/absent&read_timeout=soon", "cannot be used"),
+        ("mysql://me:hunter2@localhost/catalink?unix_socket={folder}/absent&connect_timeout=0", "cannot be used"),
+        ("sqlite://me:hunter2@host/{folder}/store", "cannot be used"),
+        ("sqlite+other:///{folder}/store", "cannot be used"),
         ("sqlite:///{folder}/notes.txt", "not a database"),
     ],
 )
@@ -68,3 +72,18 @@ def test_a_workspace_may_have_any_name(tmp_path):
     write(opened, PEOPLE, named("b"))
     assert ids(opened) == ["b"]
     assert [path.name for path in tmp_path.iterdir()] == ["my 100% [new] wörk?space#1"]
+
+
+@pytest.mark.parametrize("any_store", ["mariadb"], indirect=True)
+def test_a_connection_to_mariadb_is_used_again_and_replaced_when_lost(any_store):
+    engine, made = any_store.backend.engine, []
+    event.listen(engine, "connect", lambda *_: made.append(1))
+    for _ in range(5):
+        any_store.imports()
+    assert not made
+
+    with any_store.lock("test", "testing"), open_store().session() as session:
+        others = "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id != CONNECTION_ID()"
+        for number in session.scalars(text(others)).all():
+            session.execute(text(f"KILL {number}"))
+    assert any_store.imports() == []

@@ -1,5 +1,6 @@
 """Replacing parts, on both engines."""
 
+import os
 import re
 import shutil
 import signal
@@ -18,7 +19,7 @@ from records.schema import RECORD, from_rows
 from runtime.errors import CatalinkError
 from store.database import open_store
 from store.parts import Part
-from store.reading import look_up, open_columns, read_part
+from store.reading import is_readable, look_up, open_columns, read_part
 from store.row_models import Record, Redirect
 from store.writing import replacing
 
@@ -210,3 +211,16 @@ def test_one_writer_of_a_part_at_a_time(any_store):
             write(open_store(), PEOPLE, named("a"))
         write(open_store(), WORKS, named("w"))
     assert [each.part for each in any_store.imports()] == ["works"]
+
+
+@pytest.mark.parametrize("size", [0, 100])
+def test_a_cut_off_copy_is_rebuilt(store, size):
+    os.truncate(open_columns(store, write(store, PEOPLE, named("a"))).path, size)
+    assert ids(store) == ["a"]
+
+
+def test_a_damaged_part_does_not_count_as_imported(store):
+    stored = write(store, PEOPLE, named("a"))
+    assert is_readable(store, stored)
+    os.truncate(next(store.home.glob("*-parts/test_*")), 100)
+    assert not is_readable(store, stored)
