@@ -14,7 +14,7 @@ Columns = dict[str, tuple[str, ...]]  # headers by field
 
 NAME_PARTS = ("given_name", "middle_name", "family_name")
 FIELDS = (
-    *("id", "name", "aliases", *NAME_PARTS, "born", "died", "gender", "birth_place", "death_place", "place"),
+    *("id", "name", "aliases", *NAME_PARTS, "born", "died", "life", "gender", "birth_place", "death_place", "place"),
     *("url", "occupation", "genre", "description", "latitude", "longitude", "coordinates", "wikidata"),
 )
 _SINGLE = ("id", *NAME_PARTS, "latitude", "longitude", "coordinates")
@@ -25,6 +25,8 @@ _SYNONYMS = {
     "alias": "aliases",
     "date": "born",
     "year": "born",
+    "dates": "life",
+    "lifespan": "life",
     "lat": "latitude",
     "lon": "longitude",
     "coordinate": "coordinates",
@@ -89,8 +91,10 @@ def _headers(table: Table, name: str, headers: Iterable[str]) -> tuple[str, ...]
 
 def _identifier(table: Table, columns: list[Column], declaration: Declaration) -> str:
     """Never a row's number, which would change under the links when the table is sorted."""
-    named = [each.header for each in columns if each.role == "identifier" and not _only(each, "codes")]
-    plain = [each.header for each in columns if each.header.upper() == declaration.property or _only(each, "id")]
+    own = [each for each in columns if _property_of(each) in (None, declaration.property)]
+    keys = [each for each in columns if each.role == "identifier" and not _only(each, "codes")]
+    named = [each.header for each in [each for each in keys if each in own] or keys]
+    plain = [each.header for each in own if (_property_of(each) and each.kind != Kind.URL) or _only(each, "id")]
     if len(found := plain or named) != 1:
         problem = f"could have its identifiers in {' or '.join(found)}" if found else "shows no column of identifiers"
         raise CatalinkError(f"{table.source} {problem}; name it with --column id=HEADER")
@@ -112,16 +116,18 @@ def _inferred(columns: list[Column], kind: str) -> Columns:
 
 def _field_of(column: Column, kind: str) -> str | None:
     role, words = column.role, set(header_words(column.header))
-    if is_property(column.header.upper()):
-        return column.header.upper()
+    if column.kind != Kind.URL and (pid := _property_of(column)):
+        return pid
     if column.kind == Kind.URL:  # The address of a teacher's item would link the record to the teacher.
-        return "url" if _only(column, "url", kind) else None
+        return "url" if _only(column, "url", kind) else _property_of(column)
     if column.kind in _FIELD_OF_KIND:
         return _FIELD_OF_KIND[column.kind]
     is_alias = words & _words("aliases") or (words & _words("further") and words & _words("plain_name"))
     if is_alias and _only(column, "aliases", "further", "name", kind):
         return "aliases"
     # These headers are believed whatever the values, so that unreadable ones are counted.
+    if kind == "person" and _is_life(column):
+        return "life"
     for name, for_things in (("born", "began"), ("died", "ended")):
         topics = [name] if kind == "person" else [name, for_things]
         if words & _words(*topics) and _only(column, "date", *topics):
@@ -139,6 +145,21 @@ def _field_of(column: Column, kind: str) -> str | None:
     if role == "people" and kind == "work":  # Wikidata describes a work as a "novel by" its maker.
         return "description"
     return _FIELD_OF_ROLE.get(role)
+
+
+def _property_of(column: Column) -> str | None:
+    """From a header like "P214" or "VIAF ID"."""
+    if is_property(column.header.upper()):
+        return column.header.upper()
+    rest = [word for word in header_words(column.header) if word not in _words("of_authority")]
+    return declared("own_tables")["authorities"].get(" ".join(rest))
+
+
+def _is_life(column: Column) -> bool:
+    words = set(header_words(column.header))
+    names_both_ends = words & _words("born") and words & _words("died")
+    names_no_end = words & _words("life") and not words & _words("born", "died")
+    return bool(names_no_end or names_both_ends) and _only(column, "life", "date", "born", "died", "person")
 
 
 def _only(column: Column, *topics: str) -> bool:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from importer.columns import tag
+from importer.table.lives import approximate_years, ends_of, split_headings
 from importer.table.mapping import NAME_PARTS, is_property
 from records import identifiers, lists, numbers, schema
 from records.column_kinds import Kind, without_placeholders
@@ -24,7 +25,7 @@ _BETWEEN_WORDS = r"\s*[;|,\n]\s*"
 _BETWEEN_URLS = r"[;,]?\s+|\s*\|\s*"
 _QID = r"(?i)(?:^|[/:])(?P<qid>Q[1-9]\d*)$"
 _URL = r"(?i)^(?:https?://\S+|[\w-]+(?:\.[\w-]+)+(?:[/?]\S*)?)$"
-_INVERTED_NAME = r"^([^,]+), ([^,]+)$"
+_INVERTED_NAME = r"^([^,]+), ?([^,]+),?$"
 _SUFFIX = r"(?i), (?:[js]r|i+|iv)\.?$"
 _ROUNDED = r"^\d[.,]\d+E\+\d\d$"
 
@@ -44,12 +45,13 @@ def read_records(table: Table, declaration: Declaration) -> Records:
     occupations = cells.values("occupation", _BETWEEN_WORDS)
     # A trade in words is found in a description, as on Wikidata's side.
     trades = lists.keep(occupations, _qids(occupations.flatten()).is_null())
+    (born, about_born), (died, about_died) = cells.dates("born"), cells.dates("died")
     records = {
         "id": _identifiers(table, *declaration.columns["id"]),
         "kind": pa.repeat(declaration.kind, len(table)),
         "names": _names(cells, declaration.kind),
-        "born": cells.dates("born"),
-        "died": cells.dates("died"),
+        "born": born,
+        "died": died,
         "gender": genders_from_labels(cells.values("gender", read=_if_gender)),
         **{f"{name}s": cells.values(name, _BETWEEN_WORDS) for name in ("birth_place", "death_place", "place", "genre")},
         "urls": lists.concatenate(
@@ -57,7 +59,7 @@ def read_records(table: Table, declaration: Declaration) -> Records:
         ),
         "identifiers": cells.other_identifiers(),
         "occupations": lists.map_values(_qids, occupations),
-        "descriptions": lists.concatenate(cells.values("description"), trades),
+        "descriptions": lists.concatenate(cells.values("description"), trades, about_born, about_died),
         **dict(zip(("latitude", "longitude"), _position(cells), strict=True)),
     }
     named = lists.lengths(records["names"]) > 0
@@ -72,6 +74,16 @@ class _Cells:
         self._table, self._declaration = table, declaration
         self._nothing = lists.singletons(pa.nulls(len(table), pa.string()))
         self.unread: Counter[str] = Counter()
+        self.names = self.values("name")
+        # Births and deaths that share a cell, by their header.
+        self._lives = {
+            header: self._of_column(header, "life", "", _if_life) for header in declaration.columns.get("life", ())
+        }
+        if declaration.kind == "person" and len(self.names.flatten()):
+            self.names, lives = (
+                lists.replace_values(self.names, each) for each in split_headings(self.names.flatten())
+            )
+            self._lives[declaration.columns["name"][0]] = lives
 
     def values(self, field: str, separator: str = "", read: Callable[[pa.Array], pa.Array] | None = None) -> pa.Array:
         headers = self._declaration.columns.get(field, ())
@@ -80,16 +92,25 @@ class _Cells:
     def first(self, field: str, read: Callable[[pa.Array], pa.Array] | None = None) -> pa.Array:
         return lists.firsts(self.values(field, read=read))
 
-    def dates(self, field: str) -> pa.Array:
-        def of_column(header: str) -> pa.Array:
-            name = f"the column {header} of {self._table.source}"
-            return self._of_column(header, field, "", lambda texts: parse_dates(texts, name, self._declaration.dates))
-
-        return self._together(list(map(of_column, self._declaration.columns.get(field, ()))))
+    def dates(self, field: str) -> tuple[pa.Array, pa.Array]:
+        """The dates, and a description for each approximate one: the linker reads those, and `sync` uploads none."""
+        written = [(each, self._of_column(each, field, "", None)) for each in self._declaration.columns.get(field, ())]
+        for header, lives in self._lives.items():
+            end = ends_of(lives.flatten())[field == "died"]
+            written.append((header, lists.replace_values(lives, pc.replace_substring_regex(end, r"^\d{3}$", r"0\0"))))
+        exact, described = [], []
+        for header, cells in written:
+            if len(texts := cells.flatten()):
+                years, name = approximate_years(texts), f"the column {header} of {self._table.source}"
+                dates = parse_dates(pc.if_else(years.is_null(), texts, None), name, self._declaration.dates)
+                self.unread[f"unreadable value in the column {header}"] += pc.coalesce(dates, years).null_count
+                exact.append(lists.replace_values(cells, dates))
+                described.append(lists.replace_values(cells, pc.binary_join_element_wise(field, years, "or so", " ")))
+        return self._together(exact), self._together(described)
 
     def other_identifiers(self) -> pa.Array:
         def of_property(pid: str) -> pa.Array:
-            return self.values(pid, _BETWEEN_VALUES, lambda texts: identifiers.cleaned(tag(pid, texts)))
+            return self.values(pid, _BETWEEN_VALUES, lambda texts: _identifiers_of(pid, texts))
 
         return self._together(list(map(of_property, filter(is_property, self._declaration.columns))))
 
@@ -128,7 +149,7 @@ def _identifiers(table: Table, header: str) -> pa.Array:
 def _names(cells: _Cells, kind: str) -> pa.Array:
     given, middle, family = map(cells.first, NAME_PARTS)
     joined = (lists.singletons(_spaced(*parts)) for parts in ((given, middle, family), (given, family)))
-    names = lists.concatenate(cells.values("name"), *joined, cells.values("aliases", _BETWEEN_VALUES))
+    names = lists.concatenate(cells.names, *joined, cells.values("aliases", _BETWEEN_VALUES))
     return lists.distinct(lists.concatenate(names, lists.map_values(_uninverted, names)) if kind == "person" else names)
 
 
@@ -167,6 +188,17 @@ def _where(parse: Callable[[pa.Array], pa.Array]) -> Callable[[pa.Array], pa.Arr
 
 def _if_gender(texts: pa.Array) -> pa.Array:
     return genders_from_labels(lists.singletons(pc.utf8_rtrim(texts, ".")))
+
+
+def _if_life(texts: pa.Array) -> pa.Array:
+    return pc.if_else(pc.coalesce(*ends_of(texts)).is_valid(), texts, None)
+
+
+def _identifiers_of(pid: str, texts: pa.Array) -> pa.Array:
+    """A cell may hold the address of the identifier's page."""
+    are_urls = pc.match_substring_regex(texts, r"(?i)^(?:https?://|[\w.-]+\.[a-z]+/)")
+    paged = lists.apply_where(identifiers.from_urls, texts, are_urls)
+    return pc.if_else(pc.starts_with(paged, f"{pid}:").fill_null(False), paged, identifiers.cleaned(tag(pid, texts)))
 
 
 def _if_url(texts: pa.Array) -> pa.Array:
