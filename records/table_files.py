@@ -123,14 +123,18 @@ def _parquet(path: Path, content: bytes) -> dict[str, pa.Array]:
     with explained(f"cannot read {path} as Parquet", pa.ArrowException, OSError, ValueError, OverflowError):
         about = pq.read_metadata(pa.BufferReader(content))
         check_size(path, about.num_rows, about.num_columns)
-        groups = map(about.row_group, range(about.num_row_groups))
-        chunks = [group.column(number) for group in groups for number in range(about.num_columns)]
-        check(sum(chunk.total_uncompressed_size for chunk in chunks))
-        check(_BYTES_PER_VALUE * sum(chunk.num_values for chunk in chunks))  # A list's members count too.
+        groups = list(map(about.row_group, range(about.num_row_groups)))
+        columns = [[group.column(number) for group in groups] for number in range(about.num_columns)]
+        check(sum(chunk.total_uncompressed_size for chunks in columns for chunk in chunks))
+        check(_BYTES_PER_VALUE * sum(chunk.num_values for chunks in columns for chunk in chunks))  # Lists' members too.
         # A text that is stored once can fill every row, so it is measured before it is spread out.
-        spelt_out = {chunk.path_in_schema for chunk in chunks if any("DELTA" in each for each in chunk.encodings)}
-        encoded = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page} - spelt_out
-        table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=list(encoded)).read()
+        encoded = [
+            number
+            for number, chunks in enumerate(columns)
+            if any(chunk.has_dictionary_page for chunk in chunks)
+            and not any("DELTA" in name for chunk in chunks for name in chunk.encodings)
+        ]
+        table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=encoded).read()
         table.validate(full=True)
         check(sum(_decoded_size(chunk) for column in table.columns for chunk in column.chunks))
         # pandas stores an index that has no name under such a one.

@@ -18,6 +18,8 @@ from runtime.settings import General, Section, settings_file
 
 Result = TypeVar("Result")
 
+LARGEST_REPLY = 256 << 20  # of what is read whole; downloads go to the disk
+
 _PASSING_STATUSES = {429, 500, 502, 503, 504}
 
 
@@ -107,9 +109,17 @@ def request(client: httpx.Client, method: str, url: str, **options: Any) -> http
     """One successful response, read whole. Only for requests that are safe to repeat."""
 
     def attempt() -> httpx.Response:
-        response = client.request(method, url, **options)
-        check_status(response.status_code, response.headers.get("Retry-After"), f"cannot get {url}")
-        return response
+        with client.stream(method, url, **options) as response:
+            check_status(response.status_code, response.headers.get("Retry-After"), f"cannot get {url}")
+            content = bytearray()
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > LARGEST_REPLY:
+                    raise CatalinkError(f"cannot get {url}: the reply is over the limit of {LARGEST_REPLY >> 20} MB")
+        response.headers.pop("Content-Encoding", None)  # It is decoded already.
+        return httpx.Response(
+            response.status_code, headers=response.headers, content=bytes(content), request=response.request
+        )
 
     return retrying(f"cannot get {url}", attempt)
 
@@ -127,7 +137,7 @@ def _seconds(retry_after: str | None) -> float | None:
         return float(retry_after)
     try:
         return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from importer.adapters import Supply
-from importer.blocks import convert_blocks, head_of
+from importer.blocks import LONGEST_RECORD, convert_blocks, head_of
 from importer.imdb.datasets import DATASETS, Dataset
 from importer.imdb.source import newest
 from importer.tsv import parse_rows, row_blocks
@@ -53,6 +53,7 @@ def _batches(path: Path, dataset: Dataset, columns: list[str], skipped: Counter[
         return dataset.convert(parse_rows(block, columns, dataset.texts, dataset.numbers, bad), bad)
 
     with open_dump(path) as stream:
-        next(line for line in stream if line.decode("utf-8-sig", "replace").strip())  # The header.
+        lines = iter(lambda: stream.readline(LONGEST_RECORD), b"")
+        next(line for line in lines if line.decode("utf-8-sig", "replace").strip())  # The header.
         blocks = row_blocks(stream, path, len(columns), sealed=is_compressed(path))
         yield from convert_blocks(convert, blocks, skipped)

@@ -11,7 +11,8 @@ from runtime.errors import CatalinkError, explained
 from runtime.files import open_dump
 
 _TAR_MAGIC, _TAR_MAGIC_OFFSET = b"ustar", 257
-_READ_SIZE = 1 << 20
+_READ_SIZE, _LARGEST_READ = 1 << 20, 64 << 20
+_MOST_FILES = 10_000  # An export has some 400, and tarfile remembers each.
 
 
 def check_export(path: Path) -> None:
@@ -41,10 +42,12 @@ def _folder_files(folder: Path, wanted: set[str]) -> Iterator[tuple[str, BinaryI
 
 
 def _archive_files(path: Path, wanted: set[str]) -> Iterator[tuple[str, BinaryIO]]:
-    with open_dump(path) as stream, explained(f"cannot read {path}", tarfile.TarError):
+    with open_dump(path) as stream, explained(f"cannot read {path}", tarfile.TarError, ValueError, RecursionError):
         forward = _Forward(stream)
         with tarfile.open(fileobj=forward, mode="r:") as archive:
-            for member in archive:
+            for number, member in enumerate(archive):
+                if number == _MOST_FILES:
+                    raise CatalinkError(f"cannot read {path}: it holds over the limit of {_MOST_FILES:,} files")
                 name = member.name.rpartition("/")[2]
                 if member.isfile() and name in wanted:
                     yield name, cast(BinaryIO, archive.extractfile(member))
@@ -62,9 +65,11 @@ class _Forward(io.BytesIO):
         self._stream, self._position = stream, 0
 
     def read(self, size: int | None = -1) -> bytes:
-        data = self._stream.read(-1 if size is None else size)
+        if size is None or not 0 <= size <= _LARGEST_READ:  # tarfile believes any size that a header states.
+            raise tarfile.ReadError("the archive is corrupt")
+        data = self._stream.read(size)
         self._position += len(data)
-        if size is not None and len(data) < size:
+        if len(data) < size:
             raise EOFError
         return data
 

@@ -1,3 +1,4 @@
+import gzip
 import time
 from email.utils import formatdate
 
@@ -62,3 +63,13 @@ def test_the_contact_is_asked_for_and_stays_one_header(monkeypatch):
         user_agent(needs_contact=True)
     monkeypatch.setenv("CATALINK_CONTACT", "Zoë\r\nCookie: x")
     assert user_agent(needs_contact=True).endswith(" (Zo%C3%AB%0D%0ACookie: x)")
+
+
+def test_a_compressed_reply_is_read_up_to_a_limit(monkeypatch):
+    def packed(size):
+        return httpx.Response(200, headers={"Content-Encoding": "gzip"}, content=iter([gzip.compress(b"a" * size)]))
+
+    monkeypatch.setattr("runtime.http.LARGEST_REPLY", 1000)
+    assert get(packed(1000)).text == "a" * 1000
+    with pytest.raises(CatalinkError, match="over the limit"):
+        get(packed(1001))
