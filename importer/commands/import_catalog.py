@@ -25,6 +25,7 @@ def _columns(context: click.Context, option: click.Parameter, given: tuple[str, 
     help="A dump on disk, compressed or not, instead of a download. Repeat it for several.",
 )
 @click.option("--force", is_flag=True, help="Import also a dump that has not changed since its last import.")
+@click.option("--language", metavar="CODE", help="Which Wikipedia to import, such as en, es or zh.")
 @click.option(
     "--kind",
     type=click.Choice(["person", "band", "work", "place", "other"], case_sensitive=False),
@@ -49,11 +50,14 @@ def _columns(context: click.Context, option: click.Parameter, given: tuple[str, 
     help="How to read 01/02/2000 where a column does not show it.",
 )
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]")
-def command(catalog: str, dumps: tuple[Path, ...], force: bool, **choices: Any) -> None:
-    """Import a catalog: imdb, discogs, musicbrainz, or a table of your own under a new name.
+def command(catalog: str, dumps: tuple[Path, ...], force: bool, language: str | None, **choices: Any) -> None:
+    """Import a catalog: imdb, discogs, musicbrainz, wikipedia, or a table of your own under a new name.
 
     Downloads the newest dumps unless given some. Only the parts that the dumps supply are replaced,
     and only once all of them are complete.
+
+    Wikipedia becomes the dictionary of `catalink text`. It is built whole, from pages-articles and, for
+    the QIDs, page_props or a JSON dump of Wikidata; langlinks is optional.
 
     A table may be CSV, TSV, Excel, Parquet or JSON Lines. Its path and options are remembered.
 
@@ -61,8 +65,31 @@ def command(catalog: str, dumps: tuple[Path, ...], force: bool, **choices: Any) 
     Examples:
       importer import discogs
       importer import imdb --dump name.basics.tsv.gz --dump title.basics.tsv.gz
+      importer import wikipedia --language es
       importer import painters --dump painters.xlsx --kind person --property P650 --occupation Q1028181
     """
+    if catalog.lower() == "wikipedia":
+        if not language or any(choices.values()):
+            raise click.UsageError("wikipedia needs --language, such as en, and takes only --dump and --force besides")
+        _import_wikipedia(language, dumps, force)
+    elif language:
+        raise click.UsageError("--language is only for wikipedia")
+    else:
+        _import_records(catalog, dumps, force, choices)
+
+
+def _import_wikipedia(language: str, dumps: tuple[Path, ...], force: bool) -> None:
+    from importer.status import summary_of_dictionary
+    from importer.wikipedia.importing import import_wikipedia
+    from store.anchors import language_code
+    from store.database import open_store
+
+    code = language_code(language)
+    facts = import_wikipedia(open_store(), code, dumps, force)
+    click.echo(summary_of_dictionary(code, facts) if facts else f"wikipedia {code} is up to date")
+
+
+def _import_records(catalog: str, dumps: tuple[Path, ...], force: bool, choices: dict[str, Any]) -> None:
     from importer.importing import import_catalog
     from importer.status import summary_of
     from records.catalogs import built_in_catalogs

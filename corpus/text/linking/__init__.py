@@ -1,0 +1,1 @@
+"""Finding names in a text by Wikipedia's anchors, and linking them to its pages."""

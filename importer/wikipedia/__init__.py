@@ -1,0 +1,1 @@
+"""Wikipedia: from its dumps to a dictionary of anchors."""
