@@ -14,7 +14,19 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from runtime.errors import CatalinkError, explained
 
 # The packages that declare them load only when used. A test holds this list to their declarations.
-TABLES = ("bot", "check_urls", "cluster", "downloads", "http", "mixnmatch", "run", "serve", "verdicts", "wikidata")
+TABLES = (
+    "bot",
+    "check_urls",
+    "cluster",
+    "downloads",
+    "http",
+    "mixnmatch",
+    "run",
+    "serve",
+    "verdicts",
+    "wikidata",
+    "wikipedia",
+)
 
 _LARGEST_FILE = 1 << 20
 
