@@ -94,7 +94,7 @@ def _identifier(table: Table, columns: list[Column], declaration: Declaration) -
     own = [each for each in columns if _property_of(each) in (None, declaration.property)]
     keys = [each for each in columns if each.role == "identifier" and not _only(each, "codes")]
     named = [each.header for each in [each for each in keys if each in own] or keys]
-    plain = [each.header for each in own if (_property_of(each) and each.kind != Kind.URL) or _only(each, "id")]
+    plain = [each.header for each in own if (_property_of(each) and each.kind != Kind.URL) or _is_key(each)]
     if len(found := plain or named) != 1:
         problem = f"could have its identifiers in {' or '.join(found)}" if found else "shows no column of identifiers"
         raise CatalinkError(f"{table.source} {problem}; name it with --column id=HEADER")
@@ -153,6 +153,11 @@ def _property_of(column: Column) -> str | None:
         return column.header.upper()
     rest = [word for word in header_words(column.header) if word not in _words("of_authority")]
     return declared("own_tables")["authorities"].get(" ".join(rest))
+
+
+def _is_key(column: Column) -> bool:
+    """ "Record no." is one, where "No." alone may count the rows."""
+    return _only(column, "id", "number") and not _only(column, "number")
 
 
 def _is_life(column: Column) -> bool:

@@ -12,7 +12,7 @@ from tests.importer.samples import records
 AUTHORS = [
     ["Riverside Library: local authors"],
     [],
-    ["Author ID", "Name", "Dates", "VIAF ID", "ISNI", "Titles held"],
+    ["Record no.", "Name", "Dates", "VIAF ID", "ISNI", "Titles held"],
     ["A1", "Vale, Ada", "1850-1920", 50566653, "0000 0001 2170 7484", 3],
     ["A2", "Quill,Tom", "ca. 1850–1901", "http://viaf.org/viaf/123/", None, 1],
     ["A3", "Reed, Eve, 1948-", None, None, None, 2],

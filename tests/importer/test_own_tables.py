@@ -130,6 +130,7 @@ def test_a_bad_table_is_named_and_changes_nothing(load, show, home, text, option
 
 def test_what_cannot_be_told_is_asked_for(run, load, tmp_path):
     assert "--column id=HEADER" in load("name,zip code\nAda,1\n", code=1).stderr
+    assert "--column id=HEADER" in load("No.,name\n1,Ada\n", code=1).stderr
     assert "in staff id or shelf key" in load("staff id,shelf key,name\n1,2,Ada\n", code=1).stderr
     assert "--column name=HEADER" in load("id,employer name\n1,Acme\n", code=1).stderr
     assert "--dump and --kind" in run("importer", "import", "mine", code=1).stderr
