@@ -12,14 +12,14 @@ import pytest
 from catalink.demo.dumps import write_dumps
 from catalink.demo.world import make_world
 from importer.importing import import_catalog
-from records.catalogs import all_catalogs, get_catalog
+from records.catalogs import built_in_catalogs, get_catalog
 from runtime.errors import CatalinkError
 from store.parts import records_of
 from tests.importer.samples import contents, error_of, records
 
 WORLD = make_world(size=40)
 
-pytestmark = pytest.mark.parametrize("catalog", all_catalogs())
+pytestmark = pytest.mark.parametrize("catalog", built_in_catalogs())
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_a_damaged_dump_is_named_and_changes_nothing(store, run, catalog, dumps,
 
 
 def test_another_catalogs_dump_is_refused(store, catalog, tmp_path):
-    for other in set(all_catalogs()) - {catalog}:
+    for other in set(built_in_catalogs()) - {catalog}:
         with pytest.raises(CatalinkError, match=get_catalog(catalog).label):
             import_catalog(store, catalog, write_dumps(WORLD, other, tmp_path)[:1])
 
