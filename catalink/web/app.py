@@ -11,6 +11,7 @@ from catalink.web.overview import overview_pages
 from catalink.web.reconciliation import reconciliation_service
 from catalink.web.review import review_pages
 from catalink.web.stations import Stations
+from catalink.web.text import text_pages
 from catalink.web.views import filled_titles
 from linker.tables.labelling import Labelling
 from runtime.errors import CatalinkError, cause_of
@@ -28,6 +29,7 @@ def make_app(store: Store, token: str | None = None, labelling: Labelling | None
     guard.protect(app, token)
     app.register_blueprint(overview_pages(store, guard.KEYED if token else guard.OPEN))
     app.register_blueprint(review_pages(stations))
+    app.register_blueprint(text_pages(store))
     service = reconciliation_service(stations)
     app.register_blueprint(service, name=guard.OPEN, url_prefix="/reconcile")
     if token:

@@ -21,7 +21,7 @@ from linker.commands import table_options as shared
 def command(
     port: int, host: str, match: tuple[Path, Path] | None, dedupe: Path | None, labels: Path | None, **hints: Any
 ) -> None:
-    """Review links in the browser, and answer OpenRefine's reconciliation queries. Nothing is uploaded.
+    """Review links and annotate text in the browser, and answer OpenRefine's queries. Nothing is uploaded.
 
     \b
     Examples:

@@ -14,9 +14,12 @@ from records.catalogs import built_in_catalogs
 # The reconciliation service's two names: at its plain path, and under the key.
 OPEN, KEYED = "reconciliation", "keyed_reconciliation"
 
-_OWN_FILES = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'"
-# In another site's frame, a page could be made to take keystrokes that were meant for that site.
-_PAGE_POLICY = f"{_OWN_FILES}; script-src 'self'; connect-src 'self'; frame-ancestors 'none'"
+_OWN_FILES = "default-src 'none'; style-src 'self'; base-uri 'none'; form-action 'none'; img-src 'self'"
+
+
+def page_policy(*image_hosts: str) -> str:
+    """In another site's frame, a page could be made to take keystrokes that were meant for that site."""
+    return f"{' '.join([_OWN_FILES, *image_hosts])}; script-src 'self'; connect-src 'self'; frame-ancestors 'none'"
 
 
 def key_path(token: str) -> str:
@@ -88,6 +91,6 @@ def _with_headers(response: Response) -> Response:
         headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type"
         headers["Content-Security-Policy"], headers["Cache-Control"] = _OWN_FILES, "no-store"
     else:
-        headers.setdefault("Content-Security-Policy", _PAGE_POLICY)
+        headers.setdefault("Content-Security-Policy", page_policy())
         headers.setdefault("Cache-Control", "no-store")
     return response

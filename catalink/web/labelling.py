@@ -6,7 +6,7 @@ from typing import Any
 
 from flask import Blueprint, render_template
 
-from catalink.web.views import Side, cell, posted_decision, strongest
+from catalink.web.views import Decision, Side, cell, posted, strongest
 from linker.tables.labelling import Labelling, Question
 
 
@@ -25,7 +25,7 @@ def labelling_pages(labelling: Labelling) -> Blueprint:
 
     @pages.post("/label")
     def decide() -> dict[str, Any]:
-        decision = posted_decision()
+        decision = posted(Decision, "verdict")
         with lock:
             before = labelling.record((decision.left, decision.right), decision.verdict)
             return {"before": before, "html": render_template("label_card.html", **state())}

@@ -8,7 +8,7 @@ from markupsafe import escape
 from werkzeug.exceptions import BadRequest, NotFound
 
 from catalink.web.stations import Station, Stations, entity_named
-from catalink.web.views import Side, item_url, posted_decision, record_cells, record_url, strongest
+from catalink.web.views import Decision, Side, item_url, posted, record_cells, record_url, strongest
 from linker.explanation.printing import value_in_words
 from linker.serving.cards import Candidate, Card
 from linker.serving.queue import AUDIT, QUEUES
@@ -42,7 +42,7 @@ def review_pages(stations: Stations) -> Blueprint:
 
     @pages.post("/<catalog>/<entity>/<queue>")
     def decide(catalog: str, entity: str, queue: str) -> dict[str, Any]:
-        decision, station = posted_decision(), station_of(catalog, entity, queue)
+        decision, station = posted(Decision, "verdict"), station_of(catalog, entity, queue)
         qid, tid = decision.left, decision.right
         if not is_qid(qid) or len(qid) > _LONGEST_QID:
             raise BadRequest("left must be a QID like Q42")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from urllib.parse import quote
 
 import msgspec
@@ -12,6 +12,8 @@ from werkzeug.exceptions import BadRequest, UnsupportedMediaType
 from linker.explanation.fields import TITLES, readable_values
 from records import schema
 from records.catalogs import Collection
+
+Posted = TypeVar("Posted")
 
 _MOST_VALUES, _LONGEST_VALUE = 5, 300
 _FEWER_VALUES = {"descriptions": 2, "urls": 3, "identifiers": 3}  # They are long, or say the same in each language.
@@ -43,13 +45,13 @@ class Decision(msgspec.Struct, forbid_unknown_fields=True):
     verdict: Literal["right", "wrong", "unsure", "undone"]
 
 
-def posted_decision() -> Decision:
+def posted(kind: type[Posted], name: str) -> Posted:
     if not request.is_json:
-        raise UnsupportedMediaType("a verdict is sent as application/json")
+        raise UnsupportedMediaType(f"the {name} must be sent as application/json")
     try:
-        return msgspec.json.decode(request.get_data(), type=Decision)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise BadRequest(f"cannot read the verdict: {error}") from None
+        return msgspec.json.decode(request.get_data(), type=kind)
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        raise BadRequest(f"cannot read the {name}: {error}") from None
 
 
 def cell(values: list[str], mark: str = "", most: int = _MOST_VALUES) -> Cell:

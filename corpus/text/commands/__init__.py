@@ -1,0 +1,1 @@
+"""The commands of `catalink text` that use what was imported and trained."""
