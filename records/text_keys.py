@@ -106,6 +106,11 @@ def words_of(tokens: Array) -> Array:
     return (words >> np.uint64(32)).astype(np.uint32)
 
 
+def code_point_offsets(text: str, byte_offsets: Array) -> Array:
+    continuations = np.flatnonzero(np.frombuffer(text.encode(), np.uint8) & 0xC0 == 0x80)
+    return byte_offsets - continuations.searchsorted(byte_offsets)
+
+
 @cache
 def simplifier() -> Callable[[str], str]:
     """Chinese Wikipedia mixes traditional and simplified characters, even between a link and its page."""

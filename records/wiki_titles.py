@@ -2,12 +2,11 @@
 
 from urllib.parse import unquote
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from records import lists
-from records.hashing import hash_texts, mix
+from records.hashing import hash_texts
 from records.lists import Array
 from records.text_keys import simplifier
 
@@ -23,11 +22,6 @@ def title_keys(titles: pa.Array, language: str) -> Array:
     if language == "zh" and len(titles):  # No title holds a line break.
         titles = pa.array(simplifier()("\n".join(titles.to_pylist())).split("\n"), pa.string())
     return hash_texts(titles)
-
-
-def neighbour_keys(pages: Array, words: Array, side: int) -> Array:
-    """Of a word that stands just before (side 0) or after (side 1) a link to the page."""
-    return mix((pages.astype(np.uint64) * np.uint64(2) + np.uint64(side)) << np.uint64(32) | words)
 
 
 def _tidy(titles: pa.Array) -> pa.Array:

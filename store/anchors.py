@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from records import lists
 from records.lists import Array
@@ -74,9 +75,6 @@ ARRAYS = {
     # The names again, without regard to case or accents.
     "loose_names": "<u8",
     "loose_rows": "<i4",
-    # The words that stand beside the links of names with several candidates.
-    "neighbours": "<u8",
-    "neighbour_counts": "<u2",
     # A sample of pages to learn from, with all their links, and on how many of them each word is found.
     "sample_pages": "<i4",
     "sample_texts": "u1",
@@ -136,11 +134,11 @@ class Dictionary:
         except OSError:
             return False
 
-    def spans(self, name: str, rows: Array, most: int | None = None) -> tuple[Array, Array]:
+    def spans(self, name: str, rows: Array) -> tuple[Array, Array]:
         """The positions of these rows' values, and how many each row has."""
         ends = self[f"{name}_ends"]
         starts = np.where(rows > 0, ends[rows - 1], 0)
-        sizes = np.minimum(ends[rows] - starts, most or len(self[name]))
+        sizes = ends[rows] - starts
         return lists.ranges(starts, sizes), sizes
 
     def span(self, name: str, row: int) -> slice:
@@ -149,6 +147,11 @@ class Dictionary:
 
     def text(self, name: str, row: int) -> str:
         return self[name][self.span(name, row)].tobytes().decode()
+
+    def texts(self, name: str, rows: Array) -> pa.Array:
+        places, sizes = self.spans(name, rows)
+        offsets = lists.offsets_of(sizes).astype(np.int32)
+        return pa.StringArray.from_buffers(len(rows), pa.py_buffer(offsets), pa.py_buffer(self[name][places]))
 
     def _current_stamp(self) -> tuple[int, int, int]:
         stat = self.path.stat()

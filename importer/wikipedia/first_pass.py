@@ -54,8 +54,6 @@ NAMES = pa.schema(
         "number": pa.int32(),  # of the page that says so, or -1
         "naming": pa.uint8(),
         "is_lower": pa.bool_(),
-        "before": pa.uint32(),
-        "after": pa.uint32(),
     }
 )
 

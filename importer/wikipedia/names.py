@@ -11,7 +11,6 @@ from importer.wikipedia.titles import Titles
 from records import lists
 from records.lists import Array
 from records.sorted_keys import counted, runs
-from records.wiki_titles import neighbour_keys
 from runtime.parallel import map_partitions
 from store.anchors import DictionaryWriter
 
@@ -20,7 +19,6 @@ MOST_SOURCES = 64
 
 _LOOSE = pa.schema({"key": pa.uint64(), "row": pa.int32(), "links": pa.uint32()})
 _EDGES = pa.schema({"key": pa.uint64(), "edge": pa.int64()})
-_NEIGHBOURS = pa.schema({"key": pa.uint64()})
 _LOW = 0xFFFFFFFF
 
 
@@ -28,13 +26,11 @@ def write_names(names: Spill, titles: Titles, writer: DictionaryWriter, scratch:
     """Returns the number of links."""
     page_keys = writer.written("title_keys")
     loose, edges = Spill(scratch / "loose.spill", _LOOSE), Spill(scratch / "edges.spill", _EDGES)
-    neighbours = Spill(scratch / "neighbours.spill", _NEIGHBOURS)
     incoming, incoming_lower = np.zeros((2, len(page_keys)), np.uint32)
     for found in map_partitions(lambda rows: _count(rows, titles), names.ranges()):
         rows = writer.size("names") + np.arange(len(found["names"]))
         loose.add(table_of(_LOOSE, key=found.pop("loose"), row=rows, links=found["links"]))
         edges.add(table_of(_EDGES, key=page_keys[found["edges"] >> 32], edge=found.pop("edges")))
-        neighbours.add(table_of(_NEIGHBOURS, key=found.pop("neighbours")))
         np.add.at(incoming, found.pop("targets"), np.uint32(1))
         np.add.at(incoming_lower, found.pop("lower_targets"), np.uint32(1))
         writer.add_rows("candidates", found.pop("candidates"), found.pop("sizes"))
@@ -42,11 +38,8 @@ def write_names(names: Spill, titles: Titles, writer: DictionaryWriter, scratch:
     writer.add(incoming=incoming, incoming_lower=incoming_lower)
     for table in loose.ranges():
         _write_loose(table, writer)
-    for table in neighbours.ranges():
-        keys, counts = counted(lists.to_numpy(table["key"]))
-        writer.add(neighbours=keys, neighbour_counts=np.minimum(counts, np.iinfo(np.uint16).max))
     _write_sources(edges, len(page_keys), writer)
-    for spill in (names, loose, edges, neighbours):
+    for spill in (names, loose, edges):
         spill.discard()
     return int(incoming.sum())
 
@@ -73,9 +66,6 @@ def _count(table: pa.Table, titles: Titles) -> dict[str, Array]:
 
     linking = counted(owners[is_link] << 32 | sources[is_link])[0] >> 32
     leads = is_link & found
-    is_ambiguous = np.zeros(len(firsts), bool)
-    is_ambiguous[named] = counts > 1
-    sides = [(leads & is_ambiguous[owners] & (rows[name] > 0), rows[name]) for name in ("before", "after")]
     return {
         "names": rows["key"][firsts[named]],
         "loose": rows["loose"][firsts[named]],
@@ -88,9 +78,6 @@ def _count(table: pa.Table, titles: Titles) -> dict[str, Array]:
         "targets": pages[leads],
         "lower_targets": pages[leads & rows["is_lower"]],
         "edges": counted(pages[leads].astype(np.int64) << 32 | sources[leads])[0],
-        "neighbours": np.concatenate(
-            [neighbour_keys(pages[among], words[among], side) for side, (among, words) in enumerate(sides)]
-        ),
     }
 
 

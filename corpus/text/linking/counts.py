@@ -29,12 +29,17 @@ class Candidates:
     def owners(self) -> Array:
         return lists.owners_of(self.sizes)
 
+    def of(self, wanted: Array) -> "Candidates":
+        """Of the names that the mask picks."""
+        rows = np.repeat(wanted, self.sizes)
+        return Candidates(self.sizes[wanted], self.pages[rows], self.links[rows], self.namings[rows])
+
     def firsts(self, values: Array, missing: float) -> Array:
         return pick(values, np.where(self.sizes > 0, lists.offsets_of(self.sizes)[:-1], -1), missing)
 
 
 class Counts:
-    """Names are rows of the dictionary. `without` is a row of its sample."""
+    """Names are rows of the dictionary, or -1 where `candidates` takes them. `without` is a row of its sample."""
 
     def __init__(self, dictionary: Dictionary, without: int | None = None) -> None:
         self.dictionary = dictionary
@@ -43,10 +48,6 @@ class Counts:
         names, targets = find(dictionary["names"], dictionary["sample_names"][own]), dictionary["sample_targets"][own]
         self._names, self._pairs = counted(names), counted(names << 32 | targets.astype(np.uint32))
         self._targets, self._lower = counted(targets), counted(targets[dictionary["sample_lower"][own] > 0])
-        self._neighbours = counted(np.zeros(0, np.uint64))
-
-    def leave_out_neighbours(self, keys: Array) -> None:
-        self._neighbours = counted(keys)
 
     def links(self, names: Array) -> Array:
         return self.dictionary["links"][names] - _own(self._names, names)
@@ -66,17 +67,21 @@ class Counts:
         lower = self.dictionary["incoming_lower"][pages] - _own(self._lower, pages)
         return (lower + is_common) / (self.incoming(pages) + 1)
 
-    def neighbours(self, keys: Array) -> Array:
-        counts = pick(self.dictionary["neighbour_counts"], find(self.dictionary["neighbours"], keys))
-        return np.maximum(counts - _own(self._neighbours, keys), 0)
+    def priors(self, names: Array, candidates: Candidates) -> Array:
+        """Each candidate's share of the name's links, with some left for a page that no link has shown yet."""
+        weights = np.where(candidates.namings & (Naming.TITLE | Naming.REDIRECT), 1, 0.5)
+        totals = self.links(names) + np.bincount(candidates.owners, weights, len(names)) + 0.25
+        return (candidates.links + weights) / totals[candidates.owners]
+
+    def are_known(self, pages: Array) -> Array:
+        return (self.incoming(pages) > 0) | (self.dictionary["traits"][pages] & Trait.IN_DUMP > 0)
 
     def candidates(self, names: Array, most: int = MOST_CANDIDATES) -> Candidates:
-        places, sizes = self.dictionary.spans("candidates", names)
-        owners, pages = lists.owners_of(sizes), self.dictionary["candidates"][places]
+        places, sizes = self.dictionary.spans("candidates", names[names >= 0])
+        owners, pages = np.repeat(np.flatnonzero(names >= 0), sizes), self.dictionary["candidates"][places]
         links = self.dictionary["candidate_links"][places] - _own(self._pairs, names[owners] << 32 | pages)
         namings, incoming = self.dictionary["candidate_namings"][places], self.incoming(pages)
-        is_known = (incoming > 0) | (self.dictionary["traits"][pages] & Trait.IN_DUMP > 0)
-        is_known |= namings & (Naming.REDIRECT | Naming.LISTED) > 0
+        is_known = self.are_known(pages) | (namings & (Naming.REDIRECT | Naming.LISTED) > 0)
         kept = np.flatnonzero(is_known & ((links > 0) | (namings > 0)) & (pages != self.own_page))
         is_title = namings & (Naming.TITLE | Naming.REDIRECT) > 0
         # The stored order must not break ties, for it tells of the links that are left out.

@@ -6,11 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from corpus.text.linking.counts import Counts
+from corpus.text.linking.context import Context
+from corpus.text.linking.counts import Candidates, Counts
+from corpus.text.linking.features import pairs_of
+from corpus.text.linking.kept_ranker import ranker_for
+from corpus.text.linking.ranker import Ranker
+from corpus.text.linking.short_forms import Answer, follow_full_names
 from corpus.text.linking.spotting import spot
 from corpus.text.mentions import Mention
+from records import lists
+from records.lists import Array
 from records.sorted_keys import find, pick
-from records.text_keys import name_keys, tokens_of
+from records.text_keys import name_keys
 from records.wiki_titles import tidy_titles, title_keys
 from runtime.errors import CatalinkError
 from store.anchors import TYPES, Dictionary, imported_languages
@@ -20,13 +27,19 @@ __all__ = ["METHODS", "EntityLinker", "imported_languages", "open_linker"]
 
 METHODS = ("ranker", "frequent")
 
+_EVEN = 0.5  # Without a ranker, nothing tells how often a name that the dictionary lacks has a page.
+
 
 class EntityLinker:
-    """Threads may share one."""
+    """Threads may share one. Without a ranker it takes the most frequent target, as `method` then says.
 
-    def __init__(self, dictionary: Dictionary) -> None:
-        self.language, self._dictionary, self._counts = dictionary.language, dictionary, Counts(dictionary)
-        self.method = "frequent"
+    Unless `abstains`, a mention that has a candidate always gets one.
+    """
+
+    def __init__(self, dictionary: Dictionary, ranker: Ranker | None = None, abstains: bool = True) -> None:
+        self.language, self.method = dictionary.language, "ranker" if ranker else "frequent"
+        self._dictionary, self._counts = dictionary, Counts(dictionary)
+        self._ranker, self._abstains = ranker, abstains
 
     def is_current(self) -> bool:
         """False once an import has replaced the dictionary. It costs one `stat`."""
@@ -34,22 +47,26 @@ class EntityLinker:
 
     def spot(self, text: str) -> list[Mention]:
         """The names in the text, in order and not yet linked. `score` is the link probability."""
-        return [
-            Mention(start, end, text[start:end], score=probability)
-            for start, end, _, probability in spot(text, tokens_of(text), self._counts)
-        ]
+        return spot(text, self._counts)
 
     def link(self, text: str, mentions: Sequence[Mention]) -> list[Mention]:
         """The same mentions in the same order, with `title`, `qid`, `score`, and `type` where it was None."""
-        written = pa.array([each.text.encode(errors="replace") for each in mentions], pa.string())
-        names = find(self._dictionary["names"], name_keys(written)[0])
-        loose = find(self._dictionary["loose_names"], name_keys(written, loose=True)[0])
-        names = np.where(names >= 0, names, pick(self._dictionary["loose_rows"], loose, -1))
-        best = self._counts.candidates(names[names >= 0], most=1)
-        pages, scores = np.full(len(names), -1), np.ones(len(names))
-        pages[names >= 0] = best.firsts(best.pages, -1)
-        scores[names >= 0] = (best.firsts(best.links, 0) + 1) / (self._counts.links(names[names >= 0]) + 2)
-        return list(map(self._linked, mentions, pages.tolist(), scores.tolist()))
+        names, candidates = self._look_up(mentions)
+        has_candidates = candidates.sizes > 0
+        pages, scores = np.full(len(names), -1), np.full(len(names), self._ranker.unknown if self._ranker else _EVEN)
+        if has_candidates.any():
+            spans = np.array([(each.start, each.end) for each in mentions])[has_candidates]
+            chosen = self._choose(text, spans, names[has_candidates], candidates.of(has_candidates))
+            pages[has_candidates], scores[has_candidates] = chosen
+        types = [TYPES[kind] for kind in pick(self._dictionary["types"], pages)]
+        choices = lists.from_sizes(pa.array(candidates.pages), candidates.sizes).to_pylist()
+        answers = list(map(Answer, mentions, pages.tolist(), scores.tolist(), types, choices))
+        return [self._linked(answer) for answer in follow_full_names(text, answers)]
+
+    def candidates(self, mentions: Sequence[Mention]) -> list[list[str]]:
+        """The titles that each mention may stand for, the most linked first."""
+        found = self._look_up(mentions)[1]
+        return lists.from_sizes(self._dictionary.texts("titles", found.pages), found.sizes).to_pylist()
 
     def summary(self, title: str) -> str | None:
         """The page's short description, or else its first sentence."""
@@ -57,15 +74,32 @@ class EntityLinker:
         (page,) = find(self._dictionary["title_keys"], title_keys(titles, self.language))
         return (self._dictionary.text("summaries", page) or None) if page >= 0 else None
 
-    def _linked(self, mention: Mention, page: int, score: float) -> Mention:
-        if page < 0:
-            return replace(mention, title=None, qid=None, score=score)
-        number, title = self._dictionary["qids"][page], self._dictionary.text("titles", page)
-        kind = mention.type or TYPES[self._dictionary["types"][page]]
-        return replace(mention, type=kind, title=title, qid=f"Q{number}" if number else None, score=score)
+    def _look_up(self, mentions: Sequence[Mention]) -> tuple[Array, Candidates]:
+        written = pa.array([each.text.encode(errors="replace") for each in mentions], pa.string())
+        names = find(self._dictionary["names"], name_keys(written)[0])
+        loose = find(self._dictionary["loose_names"], name_keys(written, loose=True)[0])
+        names = np.where(names >= 0, names, pick(self._dictionary["loose_rows"], loose, -1))
+        return names, self._counts.candidates(names)
+
+    def _choose(self, text: str, spans: Array, names: Array, candidates: Candidates) -> tuple[Array, Array]:
+        if not self._ranker:
+            return candidates.firsts(candidates.pages, -1), candidates.firsts(self._counts.priors(names, candidates), 0)
+        pairs = pairs_of(Context(text, self._counts), names, spans[:, 0], spans[:, 1], candidates)
+        pages, is_right, is_none = self._ranker.judge(pairs)
+        abstains = (is_none > is_right) & self._abstains
+        return np.where(abstains, -1, pages), np.where(abstains, is_none, is_right)
+
+    def _linked(self, answer: Answer) -> Mention:
+        mention = replace(answer.mention, type=answer.mention.type or answer.type, score=answer.score)
+        if answer.page < 0:
+            return replace(mention, title=None, qid=None)
+        number, title = self._dictionary["qids"][answer.page], self._dictionary.text("titles", answer.page)
+        return replace(mention, title=title, qid=f"Q{number}" if number else None)
 
 
 def open_linker(store: Store, language: str, method: str = "ranker") -> EntityLinker:
+    """The first call after an import fits the ranker."""
     if method not in METHODS:
         raise CatalinkError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
-    return EntityLinker(Dictionary(store, language))
+    dictionary = Dictionary(store, language)
+    return EntityLinker(dictionary, ranker_for(dictionary) if method == "ranker" else None)
