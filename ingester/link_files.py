@@ -14,7 +14,7 @@ from records.catalogs import Entity, get_catalog
 from records.decisions import CONFIDENT, NO_MATCH, UNCERTAIN
 from records.tables import Row, read_rows
 from runtime.errors import CatalinkError, explained
-from runtime.files import open_dump
+from runtime.files import read_whole
 from store.database import Store
 from store.ledger import RIGHT, UNSURE, Action
 from store.reviews import Reviews
@@ -121,10 +121,7 @@ def _objection_to(row: Row, action: Action) -> str | None:
 
 
 def _json_links(path: Path, action: Action) -> Iterator[Pair]:
-    with open_dump(path) as stream:
-        content = stream.read(_LARGEST_JSON + 1)
-    if len(content) > _LARGEST_JSON:
-        raise CatalinkError(f"cannot read {path}: a JSON file of links may have {_LARGEST_JSON >> 20} MB at most")
+    content = read_whole(path, _LARGEST_JSON)
     with explained(f"cannot read {path} as JSON", ValueError, RecursionError):
         # As a tuple of pairs, an object keeps a key that comes twice.
         document = json.loads(content, object_pairs_hook=tuple)

@@ -25,11 +25,10 @@ def show_or_upload(store: Store, plan: Plan, commit: bool, limit: int | None, sa
         show_outcome(upload(store, plan, limit, sandbox), plan, as_json)
         return
     where = f" on the sandbox item {BotSettings.load().sandbox_item}" if sandbox else ""
-    effect = f"makes these edits{where}, checking each item first"
-    show_plan(plan, edit_limit(limit, sandbox), as_json, "is refused on the demo" if store.fact(DEMO) else effect)
+    show_plan(store, plan, edit_limit(limit, sandbox), as_json, f"makes these edits{where}, checking each item first")
 
 
-def show_plan(plan: Plan, limit: int | None, as_json: bool, effect: str) -> None:
+def show_plan(store: Store, plan: Plan, limit: int | None, as_json: bool, effect: str) -> None:
     """`effect` is what --commit would do."""
     shown = plan.edits[:limit]
     waiting = len(plan.edits) - len(shown)
@@ -41,6 +40,7 @@ def show_plan(plan: Plan, limit: int | None, as_json: bool, effect: str) -> None
     later = f"; {waiting:,} more wait for a later run" if waiting else ""
     click.echo(f"{len(shown):,} planned for {plan.entity}{later}")
     show_left_out(plan)
+    effect = "is refused on the demo" if store.fact(DEMO) else effect
     click.echo(f"Nothing was sent. --commit {effect}." if shown else "Nothing was sent.")
 
 

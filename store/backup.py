@@ -1,13 +1,16 @@
 """Backing up and restoring what cannot be rebuilt. A backup is one SQLite file, on either engine."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import msgspec
 from sqlalchemy import (
+    JSON,
     Column,
     Connection,
     LargeBinary,
@@ -28,11 +31,16 @@ from records.own_catalogs import NAME, Declaration, declarations, save_declarati
 from runtime.errors import CatalinkError, explained
 from runtime.files import written_whole
 from store.database import Store
-from store.ledger import Batch, Edit, Merge, Offer, State, Verdict
+from store.ledger import MIXNMATCH, QUICKSTATEMENTS, Batch, Edit, Merge, Offer, State, Verdict
 from store.verdicts import IDENTITY, add_missing_verdicts
 
 _MODELS: tuple[Any, ...] = (Batch, Edit, Verdict, Offer, Merge)
 _ROWS_PER_STEP = 10_000
+_FORMS = {
+    "state": re.compile("|".join(State)),
+    "channel": re.compile(rf"{QUICKSTATEMENTS}|{MIXNMATCH}:[0-9]+"),
+    "qid": re.compile("Q[0-9]+"),
+}
 # Without its declaration, an own catalog's verdicts and edits cannot be used.
 _DECLARATIONS = Table("declarations", MetaData(), Column("name", Text, primary_key=True), Column("json", LargeBinary))
 
@@ -78,14 +86,28 @@ def _lacking_declarations(path: Path) -> dict[str, Declaration]:
 
 def _read(path: Path, table: Table) -> Iterator[list[RowMapping]]:
     with _opened(path, "ro") as backup:
-        if not inspect(backup).has_table(table.name):
+        if table.name not in inspect(backup).get_table_names():  # A view could run for ever.
             raise CatalinkError(f"{path} is not a backup of catalink: it has no {table.name}")
-        yield from _rows(backup, table)
+        for rows in _rows(backup, table):
+            _check(rows, table)
+            yield rows
+
+
+def _check(rows: list[RowMapping], table: Table) -> None:
+    """SQLite takes any value in any column, and a restored row stays for good."""
+    for column in table.columns:
+        values = [row[column.name] for row in rows]
+        kind = dict if isinstance(column.type, JSON) else column.type.python_type
+        form = _FORMS.get(column.name)
+        if set(map(type, values)) - {kind, *[NoneType] * bool(column.nullable)} or (
+            form and not all(map(form.fullmatch, set(values)))
+        ):
+            raise ValueError(f"its {table.name} have an impossible {column.name}")
 
 
 def _add_missing(session: Session, model: Any, steps: Iterator[list[RowMapping]]) -> int:
     if model is Verdict:
-        verdicts = [Verdict(**{**row, "id": None}) for rows in steps for row in rows]
+        verdicts = ({name: row[name] for name in row if name != "id"} for rows in steps for row in rows)
         return add_missing_verdicts(session, verdicts)
     keys = model.__table__.primary_key.columns
     stored = {tuple(row) for row in session.execute(select(*keys))}
@@ -101,7 +123,7 @@ def _add_missing(session: Session, model: Any, steps: Iterator[list[RowMapping]]
                 session.merge(Edit(**row))
                 count += 1
         if new:
-            session.execute(insert(model.__table__), new)
+            session.connection().execute(insert(model.__table__), new)
         count += len(new)
     return count
 
@@ -134,7 +156,7 @@ def _opened(path: Path, mode: str) -> Iterator[Connection]:
     location = f"{path.absolute().as_uri()}?mode={mode}"
     engine = create_engine("sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(location, uri=True))
     with (
-        explained(f"cannot use {path} as a backup", StatementError, ValueError),
+        explained(f"cannot use {path} as a backup", StatementError, ValueError, TypeError),
         engine.begin() as connection,
     ):
         yield connection

@@ -1,13 +1,14 @@
 """Keeping people's verdicts, and the offers that await one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import ColumnElement, Select, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, func, insert, select, update
 from sqlalchemy.orm import Session, aliased
 
 from records.catalogs import Collection
@@ -75,16 +76,18 @@ class VerdictBook:
         return new
 
 
-def all_verdicts(store: Store) -> list[Verdict]:
+def all_verdicts(store: Store) -> list[Row[Any]]:
+    """Each has the attributes of a `Verdict`."""
     with store.session() as session:
-        return list(session.scalars(select(Verdict).where(_counts()).order_by(*_IN_ORDER)))
+        return list(session.execute(select(Verdict.__table__).where(_counts()).order_by(*_IN_ORDER)))
 
 
-def add_missing_verdicts(session: Session, verdicts: Iterable[Verdict]) -> int:
-    """Add those that are not stored yet, in their order, and count them."""
-    stored = {_identity(each) for each in session.scalars(select(Verdict))}
-    new = {_identity(each): each for each in verdicts if _identity(each) not in stored}
-    session.add_all(new.values())
+def add_missing_verdicts(session: Session, verdicts: Iterable[Mapping[str, Any]]) -> int:
+    """Add those that are not stored yet, in their order, and count them. Each has a `Verdict`'s columns but `id`."""
+    stored, identity = set(map(tuple, session.execute(select(*IDENTITY)))), itemgetter(*(each.key for each in IDENTITY))
+    new = {key: each for each in verdicts if (key := identity(each)) not in stored}
+    if new:
+        session.connection().execute(insert(Verdict), list(new.values()))
     return len(new)
 
 
@@ -122,7 +125,3 @@ def _counts() -> ColumnElement[bool]:
 
 def _history(collection: Collection, *columns: Any) -> Select[*tuple[Any, ...]]:
     return select(*columns).filter_by(**scope(collection)).order_by(*_IN_ORDER)
-
-
-def _identity(row: Verdict) -> tuple[object, ...]:
-    return tuple(getattr(row, column.key) for column in IDENTITY)

@@ -32,6 +32,7 @@ from wikidata.times import read_time
 _BLOCK_SIZE = 4 << 20
 _LONGEST_LINE = 16 << 20
 _ROWS_PER_BATCH = 100_000
+_MOST_NOTES = 10
 _QID = r"^Q[1-9]\d{0,9}$"
 
 
@@ -59,8 +60,7 @@ def import_item_file(store: Store, entity: Entity, path: Path) -> Import:
         replacement.claim(items_of(entity))
         records, tally = _read(path, entity)
         _refuse_if_unusable(path, entity, records, tally)
-        for reason, count in tally.ignored.items():
-            note(f"{path.name}: ignored {count:,}: {reason}")
+        _tell_of(tally.ignored, path)
         records = _merge_repeats(records, path)
         batches = (records.slice(start, _ROWS_PER_BATCH) for start in range(0, len(records), _ROWS_PER_BATCH))
         details = {"version": version, "parts": 1}
@@ -79,6 +79,14 @@ def _read(path: Path, entity: Entity) -> tuple[pa.Table, _Tally]:
         dates = _dates(lists.whole(records[key]), total.ignored)
         records = records.set_column(records.schema.get_field_index(key), key, dates)
     return records, total
+
+
+def _tell_of(ignored: Counter[str], path: Path) -> None:
+    common = ignored.most_common(_MOST_NOTES)
+    for reason, count in common:
+        note(f"{path.name}: ignored {count:,}: {reason}")
+    if rest := ignored.total() - sum(count for _, count in common):
+        note(f"{path.name}: ignored {rest:,} more values")
 
 
 def _whole_lines(blocks: Iterable[bytes], path: Path) -> Iterator[bytes]:

@@ -60,6 +60,8 @@ def _read_irregular(block: bytes, skipped: Counter[str], ignored: Counter[str]) 
                 rows.append(_regular_row(line, ignored))
             except _BadRow as reason:
                 skipped[str(reason)] += 1
+            except RecursionError:
+                skipped["nested too deeply"] += 1
     return pa.Table.from_pylist(rows, _LAYOUT)
 
 

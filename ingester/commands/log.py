@@ -38,6 +38,6 @@ def command(batch: str | None, as_json: bool) -> None:
     if as_json:
         print_json(rows)
     elif rows:
-        print_table(list(rows[0]), (["" if cell is None else cell for cell in row.values()] for row in rows))
+        print_table(list(rows[0]), [["" if cell is None else cell for cell in row.values()] for row in rows])
     else:
         click.echo("The log is empty.")

@@ -31,7 +31,7 @@ def command(catalog: str, entity: str, commit: bool, as_json: bool) -> None:
     store, chosen = open_store(), get_entity(catalog, entity)
     warn_of_licence(chosen)
     if not commit:
-        show_plan(plan_links(store, chosen, UNCERTAIN), None, as_json, "offers these matches for review")
+        show_plan(store, plan_links(store, chosen, UNCERTAIN), None, as_json, "offers these matches for review")
         return
     delivery = send_to_mixnmatch(store, chosen)
     if as_json:

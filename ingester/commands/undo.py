@@ -30,4 +30,4 @@ def command(batch: str, commit: bool, limit: int | None, despite_stop: bool, as_
     if commit:
         show_outcome(undo(store, found, limit, despite_stop), plan, as_json)
     else:
-        show_plan(plan, limit, as_json, "takes these edits back, but none that a person has changed")
+        show_plan(store, plan, limit, as_json, "takes these edits back, but none that a person has changed")

@@ -13,8 +13,8 @@ from ingester.commands.options import editing_options, entity_arguments
 def command(catalog: str, entity: str, **options: Any) -> None:
     """Upload the confident links to Wikidata, the best first.
 
-    Shows the plan, and edits only under --commit. A file named STOP in the workspace, or a new message on
-    the bot's talk page, ends the upload with exit code 3.
+    Shows the plan, and edits only under --commit. A stale dump, a failed audit, a file named STOP in the
+    workspace or a new message on the bot's talk page holds the links back, with exit code 3.
 
     \b
     Examples:

@@ -17,7 +17,9 @@ KILLS = ["kill_before_edit", "kill_after_edit", "kill_at_any_moment"]
 
 # Each restart is a process of its own, forked from one that has done the slow imports.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["ingester.links", "ingester.showing", "pandas", "pyarrow.dataset", "httpcore"])
+PROCESSES.set_forkserver_preload(
+    ["ingester.links", "ingester.showing", "wikidata.dump", "pandas", "pyarrow.dataset", "httpcore"]
+)
 
 
 def command(arguments, environment):

@@ -160,6 +160,7 @@ def test_the_latest_verdict_counts(store, run, tmp_path):
         ("imdb,Q2,nm0000002,maybe,", "neither right nor wrong"),
         ("imdb,Q2,nm0000002,wrong,01/02/2026", "write decided_at like"),
         ("imdb,Q2,nm0000002,wrong,46349", "write decided_at like"),
+        (f"imdb,Q2,nm0000002,wrong,2026-01-31 14:{'9' * 30}", "write decided_at like"),
         ("imdb,Q2,nm0000002,wrong,2999-01-01", "future"),
         ("imbd,Q2,nm0000002,wrong,", "unknown catalog"),
         ("discogs,Q2,2,wrong,", "add a column `collection`"),
