@@ -31,7 +31,6 @@ from records import lists
 from records.catalogs import Entity
 from records.lists import Array
 from runtime.progress import note, step
-from store.collections import imports_of
 from store.database import Store
 from store.models import Import, now
 from store.parts import links_of
@@ -89,7 +88,6 @@ def compare(
 def link(store: Store, entity: Entity, classifier: str = DEFAULT, options: Options = _DEFAULTS) -> Import:
     """Find the best record for each unlinked item, and store the links as the part `links_of(entity)`."""
     name = canonical_name(classifier)
-    imports_of(store, entity.collection)  # Importing comes before training, and so does its error.
     stored = load_model(store, entity, name)
     job = Job(store, entity, stored.candidates)
     if stored.tokens != job.inputs.tokens:

@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from linker.software import software
 from records import lists
 from records.names import fold
 from records.schema import complete, fields
+from runtime.errors import CatalinkError
 from runtime.files import written_whole
 from runtime.fingerprints import fingerprint, of_code
 
@@ -65,7 +67,7 @@ def from_catalog(store: "Store", stored: "Import") -> KnownNames:
     except (FileNotFoundError, orjson.JSONDecodeError):
         ends = _common_ends(open_columns(store, stored).batches(["kind", "names"]))
         remove_outdated(path, "known_names.*")
-        with written_whole(path) as partial:
+        with suppress(CatalinkError), written_whole(path) as partial:  # On a full disk they are counted anew.
             partial.write_bytes(orjson.dumps(ends))
     return KnownNames(*map(frozenset, ends))
 

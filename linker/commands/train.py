@@ -1,6 +1,7 @@
 """`linker train`."""
 
 import click
+from click.core import ParameterSource
 
 from linker.commands import shared_options as shared
 from linker.options import CANDIDATES
@@ -46,6 +47,8 @@ def command(
     from records.catalogs import get_entity
     from store.database import open_store
 
+    if not tune and click.get_current_context().get_parameter_source("k_folds") != ParameterSource.DEFAULT:
+        raise click.UsageError("--k-folds needs --tune")
     tuning = shared.tuning_of("--tune", tune, search, metric, k_folds)
     chosen, choice = get_entity(catalog, entity), choose_one(classifier, params)
     if tuning:

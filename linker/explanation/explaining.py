@@ -17,7 +17,7 @@ from linker.features.compare import FEATURES
 from linker.learning.examples import without_own_identifiers
 from linker.learning.model import Model
 from linker.learning.stored_model import load_model
-from linker.pairing.job import Job
+from linker.pairing.job import Job, imported_entities
 from linker.pairing.pairs import Pairs, Search, find_pairs
 from linker.tasks import candidates_of
 from records import lists, schema
@@ -25,7 +25,6 @@ from records.catalogs import Entity, get_catalog
 from records.lists import Array
 from runtime.errors import CatalinkError
 from runtime.progress import note
-from store.collections import imports_of
 from store.database import Store
 from store.model_files import model_path
 from store.parts import items_of, links_of
@@ -70,6 +69,7 @@ def entity_of(store: Store, catalog: str, qid: str, classifier: str = DEFAULT) -
         each for each in get_catalog(catalog).entities.values() if len(look_up(store, items_of(each), "id", [qid]))
     ]
     if not holding:
+        imported_entities(store, catalog)  # Names an earlier step, if that is missing too.
         raise CatalinkError(f"no item {qid} is stored for {catalog}; run `importer wikidata {catalog} ENTITY` first")
     return max(holding, key=lambda each: model_path(store, each, canonical_name(classifier)).exists())
 
@@ -77,7 +77,6 @@ def entity_of(store: Store, catalog: str, qid: str, classifier: str = DEFAULT) -
 def explain(store: Store, entity: Entity, qid: str, tid: str | None = None, classifier: str = DEFAULT) -> Explanation:
     """Of the record `tid`; without one, of the item's own record if it is linked, and else of its best candidate."""
     name = canonical_name(classifier)
-    imports_of(store, entity.collection)
     stored = load_model(store, entity, name)
     job = Job(store, entity, stored.candidates)
     if stored.tokens != job.inputs.tokens:

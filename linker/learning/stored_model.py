@@ -21,6 +21,7 @@ from linker.pairing.pairs import Pairs
 from records.catalogs import Entity
 from records.lists import Array
 from runtime.errors import CatalinkError
+from store.collections import imports_of
 from store.database import Store
 from store.model_files import loading, model_path, read_model, write_model
 
@@ -70,6 +71,7 @@ def load_model(store: Store, entity: Entity, classifier: str) -> StoredModel:
     path = model_path(store, entity, classifier)
     command = f"`linker train {entity}{'' if classifier == DEFAULT else f' --classifier {classifier}'}`"
     if not path.exists():
+        imports_of(store, entity.collection)  # Importing comes before training, and so does its error.
         raise CatalinkError(f"no {classifier} model is trained for {entity}; run {command} first")
     with loading(path, f"run {command} again"):
         contents = read_model(path, _TRUSTED_TYPES)

@@ -180,8 +180,10 @@ def test_nothing_to_link_gives_an_empty_file(store, run):
 
 
 def test_each_missing_step_is_named(store, run):
-    for command in ("train", "evaluate", "link"):
-        assert "run `importer import imdb` first" in run("linker", command, "imdb", "person", code=1).stderr
+    for command in ("train", "evaluate", "link", "baseline", "extract", "report", "model", "explain"):
+        subject = "Q1" if command == "explain" else "person"
+        assert "run `importer import imdb` first" in run("linker", command, "imdb", subject, code=1).stderr
+    assert "needs --tune" in run("linker", "train", "imdb", "person", "--k-folds", 3, code=2).stderr
     make_world(5, 5, 5).save(store)
     assert "run `linker train imdb person` first" in run("linker", "link", "imdb", "person", code=1).stderr
     assert "too little to learn from: 5 of the 10 items" in run("linker", "train", "imdb", "person", code=1).stderr
