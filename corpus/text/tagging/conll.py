@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from pathlib import Path
@@ -21,6 +22,7 @@ LARGEST_FILE = 100 << 20  # bytes, once decompressed
 
 _SAMPLE = 50_000  # rows from which the columns are found
 _MOST_COLUMNS = 50
+_LAYOUT = "it needs a token a line and tabs or spaces between columns, which --token-column and --tag-column can name"
 _TEXT = regex.compile(r"#\s*text\s*=(.*)")
 _COMMENT = regex.compile(r"#\s*[\w.]+(?: \w+)? =")
 _HEADING = regex.compile(r"(?i)(?:ner?|bio|iob2?)?[_ ]?(?:tag|label|ner)s?")
@@ -81,7 +83,7 @@ def read_conll(path: Path, columns: Columns | None = None) -> list[Sentence]:
         pos, entities = (_column(rows, number) if number else None for number in (columns.pos, columns.entity))
         sentences.append(Sentence(tokens, repairer.as_iob2(_column(rows, columns.tag)), text, starts, pos, entities))
     if faults.total() > sum(len(sentence.tokens) for sentence in sentences) / 2:
-        raise CatalinkError(f"most rows of {path} are bad ({describe_skipped(faults)}); check its columns")
+        raise CatalinkError(f"most rows of {path} are bad ({describe_skipped(faults)}); {_LAYOUT}")
     if faults:
         note(f"In {path}: {describe_skipped(faults)}.")
     return sentences
@@ -93,13 +95,21 @@ def _lines(path: Path) -> list[str]:
     if len(content) > LARGEST_FILE:
         raise CatalinkError(f"{path} is over the limit of {LARGEST_FILE >> 20} MB")
     # Not `splitlines`, which also breaks at characters that can be tokens.
-    return regex.split(r"\r*\n|\r", decoded(content)[0]) if content else []
+    return regex.split(r"\r{0,2}\n|\r", decoded(content)[0]) if content else []
 
 
 def _cells(line: str) -> list[str]:
-    if "\t" in line.strip():
-        return [cell.strip() for cell in line.rstrip().split("\t")]
-    return [cell for cell in line.strip().split(" ") if cell]
+    if "\t" not in (line := line.strip()):
+        return [cell for cell in line.split(" ") if cell]
+    if line[0] == line[-1] == '"' and line.count('"\t"') == line.count("\t"):  # A spreadsheet has quoted every cell.
+        line = line[1:-1].replace('"\t"', "\t").replace('""', '"')
+    return [cell.strip() for cell in line.split("\t")]
+
+
+def _number(cell: str) -> int | None:
+    with suppress(ValueError):
+        return int(number) if (number := float(cell)).is_integer() else None
+    return None
 
 
 def _is_tag(cell: str) -> bool:
@@ -119,7 +129,7 @@ def _found(path: Path, lines: list[str], given: Columns) -> tuple[Columns, bool]
     for name, number in vars(given).items():
         if number and number > width:
             raise CatalinkError(f"{path} has {width} columns, so --{name}-column cannot be {number}")
-    is_numbered = width > 2 and given.token != 1 and sum(row[0].isdecimal() for row in rows) > 0.7 * len(rows)
+    is_numbered = width > 2 and given.token != 1 and sum(_number(row[0]) is not None for row in rows) > 0.7 * len(rows)
     token = given.token or 1 + is_numbered
     others = set(range(1 + is_numbered, min(width, _MOST_COLUMNS) + 1)) - {token, given.pos, given.entity}
     return replace(given, token=token, tag=given.tag or _tag_column(path, rows, sorted(others))), is_numbered
@@ -140,10 +150,7 @@ def _tag_column(path: Path, rows: list[list[str]], numbers: list[int]) -> int:
     if len(found) > 1:
         raise CatalinkError(f"{path} has tags in columns {', '.join(map(str, found))}; choose one with --tag-column")
     if not found:
-        raise CatalinkError(
-            f"{path} has no column of tags such as B-PER and O: it needs a token a line, with tabs or spaces"
-            " between the columns (--tag-column names the one with the tags)"
-        )
+        raise CatalinkError(f"{path} has no column of tags such as B-PER and O; {_LAYOUT}")
     return found[0]
 
 
@@ -153,28 +160,43 @@ def _blocks(
     """Each sentence's rows, and its text if a comment gives it."""
     assert columns.token and columns.tag
     rows: list[list[str]] = []
-    written = ""
-    for line in [*lines, ""]:
+    written, coming, has_ended, last_number = "", "", False, -1
+    restarts = is_numbered and _restarts(lines)
+    for line in lines:
         cells = _cells(line)
         tag = cells[columns.tag - 1] if len(cells) >= columns.tag else ""
         is_comment = line.startswith("#") and (is_numbered or not _is_tag(tag) or _COMMENT.match(line))
-        ends = not cells or "-DOCSTART-" in cells[:2]
-        restarts = is_numbered and rows and cells[:1] in (["0"], ["1"]) and rows[-1][0] != "0"
-        if rows and (ends or restarts or (is_comment and _TEXT.match(line))):
-            yield rows, written
-            rows, written = [], ""
-        if is_comment and (text := _TEXT.match(line)):
-            written = text[1].strip()
-        if ends or is_comment:
-            continue
-        if is_numbered and not cells[0].isdecimal():  # A heading, or CoNLL-U's "3-4" for a contraction.
+        number = _number(cells[0]) if is_numbered and cells else None
+        if not cells or "-DOCSTART-" in cells[:2]:
+            has_ended = True
+        elif is_comment:
+            coming = text[1].strip() if (text := _TEXT.match(line)) else coming
+        elif is_numbered and number is None:  # A heading, or CoNLL-U's "3-4" for a contraction.
             faults["rows skipped for having no token's number"] += 1
         elif len(cells) < max(columns.token, columns.tag) or not cells[columns.token - 1]:
             faults["rows skipped for having no token or no tag"] += 1
-        elif not rows and _HEADING.fullmatch(tag):
+        elif _HEADING.fullmatch(tag):
             faults["headings skipped"] += 1
         else:
+            # Where each sentence numbers its tokens, the numbers say more than an empty line does.
+            if number is not None and restarts:
+                has_ended = number <= last_number or (has_ended and number != last_number + 1)
+                last_number = number
+            if has_ended and rows:
+                yield rows, written
+                rows = []
+            if not rows:
+                written, coming = coming, ""
             rows.append(cells)
+            has_ended = False
+    if rows:
+        yield rows, written
+
+
+def _restarts(lines: list[str]) -> bool:
+    """Whether the numbers start again, as opposed to running on through the file."""
+    numbers = (number for cells in map(_cells, lines) if cells and (number := _number(cells[0])) is not None)
+    return any(number < last for last, number in pairwise(numbers))
 
 
 def _shared_prefix(tokens: list[str]) -> str:

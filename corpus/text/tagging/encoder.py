@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, pairwise
 
 import ctranslate2
@@ -10,9 +9,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from records.lists import Array, offsets_of
-from runtime.parallel import worker_count
+from runtime.parallel import map_partitions, worker_count
 
-_WINDOW = 128  # pieces: neighbouring sentences are read together, as each other's context
+_BATCH = 400  # pieces
 _MOST_PIECES = 8  # of one word
 
 
@@ -25,7 +24,7 @@ class Encoder:
         self._tokenizer = tokenizer.compile()
         self._opening, *_, self._closing = self._tokenizer.encode("").ids
         self._most_pieces = shape["positions"] - 2
-        # One thread to a window: threads that share a product of matrices stall each other on a busy machine.
+        # One thread to a batch: threads that share a product of matrices stall each other on a busy machine.
         self._model = ctranslate2.Encoder("encoder", files=dict(files), inter_threads=worker_count(), intra_threads=1)
 
     def vectors(self, sentences: Sequence[Sequence[str]], advance: Callable[[float], None] | None = None) -> Array:
@@ -35,17 +34,19 @@ class Encoder:
         offsets = offsets_of(np.array([len(each) for each in pieces]))
         vectors = np.empty((len(words), self.width), np.float16)
 
-        def encode(window: tuple[int, int]) -> None:
-            start, end = window
-            numbers = [self._opening, *chain.from_iterable(pieces[start:end]), self._closing]
-            states = np.asarray(self._model.forward_batch([numbers]).last_hidden_state)[0, 1:-1]
-            bounds = offsets[start : end + 1] - offsets[start]
-            vectors[start:end] = np.add.reduceat(states, bounds[:-1]) / np.diff(bounds).astype(np.float32)[:, None]
-            if advance:
-                advance(end - start)
+        def encode(batch: list[list[int]]) -> None:
+            numbers = [[self._opening, *chain.from_iterable(pieces[start:end]), self._closing] for start, end in batch]
+            states = np.asarray(self._model.forward_batch(numbers).last_hidden_state)
+            for (start, end), rows in zip(batch, states, strict=True):
+                bounds = offsets[start : end + 1] - offsets[start] + 1
+                sums = np.add.reduceat(rows[: bounds[-1]], bounds[:-1])
+                vectors[start:end] = sums / np.diff(bounds).astype(np.float32)[:, None]
+                if advance:
+                    advance(end - start)
 
-        with ThreadPoolExecutor(worker_count()) as pool:
-            list(pool.map(encode, pairwise(self._window_bounds(sentences, offsets.tolist()))))
+        parts = np.array(list(pairwise(self._bounds(sentences, offsets.tolist()))))
+        for _ in map_partitions(encode, _batches(parts, offsets[parts[:, 1]] - offsets[parts[:, 0]])):
+            pass
         return vectors
 
     def _pieces(self, words: list[str]) -> list[list[int]]:
@@ -56,13 +57,19 @@ class Encoder:
         }
         return [found[word] for word in words]
 
-    def _window_bounds(self, sentences: Sequence[Sequence[str]], offsets: list[int]) -> Iterator[int]:
-        """In words. A sentence is parted only if the model has too few positions for it."""
-        yield (start := 0)
-        for first, end in pairwise(offsets_of(np.array([len(each) for each in sentences])).tolist()):
-            if first > start and offsets[end] - offsets[start] > min(_WINDOW, self._most_pieces):
-                yield (start := first)
-            for word in range(first, end):
+    def _bounds(self, sentences: Sequence[Sequence[str]], offsets: list[int]) -> Iterator[int]:
+        """In words. Each sentence is read alone, and in parts if the model has too few positions for it."""
+        for start, end in pairwise(offsets_of(np.array([len(each) for each in sentences])).tolist()):
+            yield start
+            for word in range(start, end):
                 if offsets[word + 1] - offsets[start] > self._most_pieces:
                     yield (start := word)
         yield len(offsets) - 1
+
+
+def _batches(parts: Array, sizes: Array) -> list[list[list[int]]]:
+    """Parts of like size together, in batches that give every thread the same work."""
+    order, workers = np.argsort(sizes, kind="stable"), worker_count()
+    count = workers * -(-sizes.sum() // (workers * _BATCH))
+    numbers = (np.cumsum(sizes[order]) - sizes[order] / 2) * count // sizes.sum()
+    return [batch.tolist() for batch in np.split(parts[order], np.flatnonzero(np.diff(numbers)) + 1)]

@@ -119,6 +119,7 @@ def load_tagger(home: Path, language: str) -> Tagger | None:
             tagger = Tagger(Design(**settings), {name.removeprefix(_PRETRAINED): archive.read(name) for name in names})
             weights = safetensors.numpy.load(archive.read(_WEIGHTS))
         tagger.network.set_weights([weights[str(number)] for number in range(len(weights))])
+        tagger.mentions("Ready.")  # TensorFlow and the segmenter do a second's work on first use.
     except (
         OSError,
         ValueError,

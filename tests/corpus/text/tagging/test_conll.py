@@ -41,6 +41,8 @@ def marked(sentence):
         "-DOCSTART- -X- -X- O\n\n" + rows("{token} NNP I-NP {tag}"),
         "# newdoc id = 1\n# sent_id = 1\n" + rows("{one}\t{token}\t{tag}\t-\tsam"),
         rows("{zero}\t{token}\t{tag}"),
+        rows("\t{one}.0\t{token}\t{tag}"),
+        rows('"{one}"\t"{token}"\t"{tag}"'),
         rows("en:{token}\t{tag}"),
         "token\tner_tag\n" + rows("{token}\t{tag}\t") + "\t\t\n",
         "My corpus\n\n" + rows("{token}\t{tag}"),
@@ -67,8 +69,13 @@ def test_text_is_the_comments_where_that_fits_and_chinese_has_no_spaces(read):
     assert second.text == "在北京市。"
 
 
-def test_numbers_that_start_again_part_sentences(read):
-    assert [each.tokens for each in read(rows("{one}\t{token}\t{tag}") * 2)] == [TOKENS, TOKENS]
+@pytest.mark.parametrize("layout", ["{one}\t{token}\t{tag}", "{zero}\t{token}\t{tag}\n"])
+def test_numbers_that_start_again_part_sentences_whatever_the_empty_lines(read, layout):
+    assert [each.tokens for each in read(rows(layout) * 2)] == [TOKENS, TOKENS]
+
+
+def test_numbers_that_run_on_leave_it_to_the_empty_lines(read):
+    assert [each.text for each in read("1 Ada B-PER\n2 left O\n\n3 Go O")] == ["Ada left", "Go"]
 
 
 def test_tags_without_prefixes(read):

@@ -1,4 +1,6 @@
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
 
 from corpus.text.tagging.conll import Columns, read_conll
 from corpus.text.tagging.features import UNKNOWN, Encoded, Features
@@ -31,8 +33,8 @@ def test_inputs_of_raw_text_and_of_a_file_with_columns(tmp_path):
     assert raw["capitals"] == [[0, 0, 0], [1, 0, 1], [0, 0, 0], [1, 1, 0]]
     assert raw["characters"][0][:3] == ["t", "o", "?"]
     assert raw["pos"] == raw["entities"] == ["?"] * 4
-    given = values(features, next(each for each in passages if each.text.startswith("the")))
-    assert (given["pos"][:3], given["entities"][:3]) == (["X", "NNP", "X"], ["O", "NAME", "O"])
+    from_file = values(features, next(each for each in passages if each.text.startswith("the")))
+    assert (from_file["pos"][:3], from_file["entities"][:3]) == (["X", "NNP", "X"], ["O", "NAME", "O"])
 
 
 def test_chinese_has_the_segmenters_boundaries_in_training_as_in_raw_text(tmp_path):
@@ -42,6 +44,12 @@ def test_chinese_has_the_segmenters_boundaries_in_training_as_in_raw_text(tmp_pa
     found = values(features, trained_on)["boundaries"]
     assert [each[0] for each in found[:5]] == list("BIEBE")
     assert values(features, of_text(f"好。 {trained_on.text}")[1])["boundaries"] == found
+
+
+@given(st.lists(st.sampled_from([*"好a1 \u0301👩\0\ud83d𠮷", "\r\n"]) | st.characters()).map("".join))
+def test_boundaries_stay_in_place_after_any_characters(before):
+    features = Features({"words": [], "special": [], "characters": [], "boundaries": ["B-ns", "E-ns"]})
+    assert values(features, of_text(f"{before}，北京")[-1])["boundaries"][-2:] == ["B-ns", "E-ns"]
 
 
 def test_batches_hold_each_passage_once_with_little_padding():

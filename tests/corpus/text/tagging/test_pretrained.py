@@ -33,10 +33,12 @@ def by_definition(weights, pieces, layers, first_position):
 @pytest.mark.parametrize(("family", "layers", "first_position"), [("bert", 1, 0), ("bert", 8, 0), ("roberta", 2, 2)])
 def test_the_encoder_computes_bert_to_within_its_rounding(tmp_path, family, layers, first_position):
     weights = write_encoder(tmp_path / "model", family)
-    found = Encoder(hub.converted(str(tmp_path / "model"), layers)).vectors([["Ada", "é"], ["."]])
-    pieces = ["[CLS]", "A", "##d", "##a", "[UNK]", ".", "[SEP]"]
-    rows = by_definition(weights, pieces, min(layers, 2), first_position)
-    np.testing.assert_allclose(found, [rows[1:4].mean(0), rows[4], rows[5]], atol=0.08)
+    found = Encoder(hub.converted(str(tmp_path / "model"), layers)).vectors([["Ada", "é"], ["."]] * 3)
+    first, second = (
+        by_definition(weights, ["[CLS]", *pieces, "[SEP]"], min(layers, 2), first_position)
+        for pieces in (["A", "##d", "##a", "[UNK]"], ["."])
+    )
+    np.testing.assert_allclose(found, [first[1:4].mean(0), first[4], second[1]] * 3, atol=0.08)
 
 
 def test_a_sentence_longer_than_the_encoders_positions_is_read_in_parts(tmp_path):
