@@ -60,7 +60,7 @@ def _decoded(path: Path, content: bytes) -> str:
     text, encoding = decoded(content)
     if "\0" in text:
         raise CatalinkError(f"cannot read {path}: it is not CSV, Excel, Parquet or JSON Lines")
-    if not (encoding or "utf").startswith("utf"):
+    if not (encoding or "utf").startswith(("utf", "ascii")):
         note(f"{path} is not in UTF-8, and was read as {encoding}. If its letters come out wrong, save it as UTF-8.")
     return text
 

@@ -2,7 +2,7 @@
 
 # What Windows saves, around the world. Rarer encodings would be mistaken for these too often.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030", "cp949", "big5"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030", "cp949", "big5"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
 )
 

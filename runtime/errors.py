@@ -11,7 +11,11 @@ class CatalinkError(Exception):
 
 def cause_of(error: BaseException) -> str:
     """The first line of what a library says went wrong."""
-    error = getattr(error, "orig", None) or error  # SQLAlchemy wraps the driver's error and adds the SQL.
+    if driver_error := getattr(error, "orig", None):  # SQLAlchemy wraps it and adds the SQL.
+        error = driver_error
+        match error.args:
+            case (int(), str(reason)):  # PyMySQL gives none for a connection that has broken.
+                error = Exception(reason or "the connection to the server was lost")
     text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return text.strip().partition("\n")[0][:300] or type(error).__name__
 

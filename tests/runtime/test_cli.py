@@ -26,6 +26,7 @@ def run(work):
         (MemoryError(), "Error: out of memory"),
         (RuntimeError("can't start new thread"), "Error: out of memory"),
         (PermissionError(13, "Permission denied", "cache"), "Error: cache: Permission denied"),
+        (OperationalError("", None, Exception(0, "")), "Error: cannot use the store: the connection to the server"),
         (OperationalError("SELECT 1", None, Exception("Lost connection")), "Error: cannot use the store: Lost conn"),
     ],
 )
