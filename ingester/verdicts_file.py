@@ -20,7 +20,7 @@ from store.database import Store
 from store.ledger import FILE, MIXNMATCH, REVIEW, RIGHT, WIKIDATA, WRONG
 from store.models import now
 from store.row_models import LONGEST_KEY
-from store.verdicts import add_missing_verdicts, all_verdicts, scope
+from store.verdicts import add_missing_verdicts, adding_verdicts, all_verdicts, scope
 from wikidata.entity_json import is_qid
 
 COLUMNS = ("catalog", "collection", "qid", "tid", "verdict", "source", "reason", "decided_at")
@@ -38,6 +38,15 @@ def export_verdicts(store: Store, path: Path) -> int:
 
 def import_verdicts(store: Store, path: Path) -> tuple[int, int]:
     """How many were added, and how many were known. One bad row refuses the whole file."""
+    with adding_verdicts(store):
+        verdicts, count = _new_verdicts(store, path)
+        with store.session() as session:
+            added = add_missing_verdicts(session, verdicts)
+    return added, count - added
+
+
+def _new_verdicts(store: Store, path: Path) -> tuple[list[dict[str, Any]], int]:
+    """Those with a date or against the standing verdict, and the number of all rows."""
     standing = {attrgetter(*_LINK)(each): each.verdict for each in all_verdicts(store)}
     undated: dict[tuple[str, ...], str] = {}
     tids: dict[Collection, list[str]] = defaultdict(list)
@@ -53,9 +62,7 @@ def import_verdicts(store: Store, path: Path) -> tuple[int, int]:
             tids[collection].append(verdict["tid"])
     for collection, given in tids.items():
         refuse_retyped(store, collection, given, path)
-    with store.session() as session:
-        added = add_missing_verdicts(session, verdicts)
-    return added, count - added
+    return verdicts, count
 
 
 def _verdict(row: Row, collection: Collection) -> dict[str, Any]:

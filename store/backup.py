@@ -32,7 +32,7 @@ from runtime.errors import CatalinkError, explained
 from runtime.files import written_whole
 from store.database import Store
 from store.ledger import MIXNMATCH, QUICKSTATEMENTS, Batch, Edit, Merge, Offer, State, Verdict
-from store.verdicts import IDENTITY, add_missing_verdicts
+from store.verdicts import IDENTITY, add_missing_verdicts, adding_verdicts
 
 _MODELS: tuple[Any, ...] = (Batch, Edit, Verdict, Offer, Merge)
 _ROWS_PER_STEP = 10_000
@@ -51,7 +51,7 @@ def back_up(store: Store, path: Path) -> dict[str, int]:
         _refuse_to_replace_other_files(path)
         _refuse_to_lose_rows(store, path)
     counts = dict.fromkeys((model.__tablename__ for model in _MODELS), 0)
-    with written_whole(path) as partial, store.session() as session, _opened(partial, "rwc") as backup:
+    with written_whole(path) as partial, store.session() as session, _opened(partial, "rwc", path) as backup:
         for table in (model.__table__ for model in _MODELS):
             table.create(backup)
             for rows in _rows(session.connection(), table):
@@ -66,7 +66,7 @@ def back_up(store: Store, path: Path) -> dict[str, int]:
 def restore(store: Store, path: Path) -> dict[str, int]:
     """Add what the store lacks, all or nothing, and count it. Nothing newer than the backup is lost."""
     lacking = _lacking_declarations(path)
-    with store.session() as session:
+    with adding_verdicts(store), store.session() as session:
         counts = {model.__tablename__: _add_missing(session, model, _read(path, model.__table__)) for model in _MODELS}
     for name, declaration in lacking.items():
         save_declaration(name, declaration)
@@ -152,11 +152,11 @@ def _refuse_to_lose_rows(store: Store, path: Path) -> None:
 
 
 @contextmanager
-def _opened(path: Path, mode: str) -> Iterator[Connection]:
+def _opened(path: Path, mode: str, name: Path | None = None) -> Iterator[Connection]:
     location = f"{path.absolute().as_uri()}?mode={mode}"
     engine = create_engine("sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(location, uri=True))
     with (
-        explained(f"cannot use {path} as a backup", StatementError, ValueError, TypeError),
+        explained(f"cannot use {name or path} as a backup", StatementError, ValueError, TypeError),
         engine.begin() as connection,
     ):
         yield connection

@@ -1,6 +1,7 @@
 """Keeping people's verdicts, and the offers that await one."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from datetime import datetime
 from operator import itemgetter
 from typing import Any
@@ -80,6 +81,11 @@ def all_verdicts(store: Store) -> list[Row[Any]]:
     """Each has the attributes of a `Verdict`."""
     with store.session() as session:
         return list(session.execute(select(Verdict.__table__).where(_counts()).order_by(*_IN_ORDER)))
+
+
+def adding_verdicts(store: Store) -> AbstractContextManager[None]:
+    """Two commands that each found a verdict missing would both add it."""
+    return store.lock("verdicts", "importing or restoring verdicts")
 
 
 def add_missing_verdicts(session: Session, verdicts: Iterable[Mapping[str, Any]]) -> int:

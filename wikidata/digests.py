@@ -94,7 +94,7 @@ def _add_statements(digest: Digest, pid: str, statements: list[Statement]) -> No
 
 def _date(value: Any, pid: str, notes: list[str]) -> str | None:
     with suppress(KeyError, TypeError, ValueError):  # Unknown, or malformed: no evidence either way.
-        stamp, precision = value["time"], value["precision"]
+        stamp, precision = str(value["time"]), value["precision"]
         stated = read_time(stamp, precision)
         if precision < DAY or not str(value.get("calendarmodel")).endswith(_JULIAN) or not stated:
             return stated

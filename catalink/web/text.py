@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import msgspec
 from flask import Blueprint, Response, render_template
-from store.anchors import imported_languages, language_code
 from werkzeug.exceptions import RequestEntityTooLarge, TooManyRequests, UnprocessableEntity
 
 from catalink.web import guard
@@ -17,6 +16,7 @@ from corpus.text.news.extracting import MOST_CHARACTERS, Article, Reading
 from corpus.text.news.fetching import read_url
 from records.catalogs import get_catalog
 from runtime.errors import CatalinkError
+from store.anchors import imported_languages, language_code
 from store.database import Store
 from wikidata.sitelinks import sitelink_url
 from wikidata.summaries import Summaries

@@ -9,6 +9,7 @@ from store import known_links
 from store.database import Store
 from store.models import now
 from store.parts import ITEM_REDIRECTS, holdings_of, items_of, redirects_of
+from store.verdicts import adding_verdicts
 from tests.ingester.scenes import ACTOR, COLLECT, UPLOAD, batches, known, pair, put, put_links, set_up, tid
 from tests.wikidata.entities import item
 
@@ -142,6 +143,13 @@ def test_verdicts_come_back_from_their_export(any_store, run, tmp_path, monkeypa
 def test_a_date_may_be_spelled_in_any_way_that_has_one_reading(run, tmp_path, day):
     import_verdicts(run, tmp_path, f"catalog,qid,tid,verdict,decided_at\nimdb,Q1,{tid(1)},wrong,{day}\n")
     assert exported(run, tmp_path)[0]["decided_at"] == "2026-11-23 00:00:00"
+
+
+def test_only_one_command_adds_verdicts_at_a_time(store, run, tmp_path):
+    run("ingester", "backup", tmp_path / "backup")
+    with adding_verdicts(store):
+        assert "another command" in import_verdicts(run, tmp_path, "catalog,qid,tid,verdict\n", code=1).stderr
+        assert "another command" in run("ingester", "restore", tmp_path / "backup", code=1).stderr
 
 
 def test_the_latest_verdict_counts(store, run, tmp_path):

@@ -2,7 +2,9 @@
 
 import gzip
 import json
+from contextlib import suppress
 
+import msgspec
 import pytest
 
 from records.catalogs import get_entity
@@ -11,6 +13,9 @@ from store.parts import items_of
 from tests.damage import chances, damaged_bytes, damaged_json
 from tests.wikidata.entities import JULIAN, date, item, position, text
 from tests.wikidata.test_item_file import ADA
+from wikidata.digests import digest_of
+from wikidata.entity_json import EntityJson
+from wikidata.item_records import record_of
 from wikidata.items import fetch_items, import_items
 from wikidata.live import notebook_path
 
@@ -59,6 +64,13 @@ def test_an_endless_line_is_refused(run, tmp_path, kind):
     packed = gzip.compress(json.dumps(SOUND[kind][0]).encode()[:-1]) + gzip.compress(b" " * (1 << 20)) * 10_000
     (tmp_path / "items.gz").write_bytes(packed)
     assert "cannot read" in run("importer", "wikidata", "imdb", "actor", "--dump", tmp_path / "items.gz", code=1).stderr
+
+
+def test_a_damaged_entity_is_malformed_or_gives_a_record():
+    for chance in chances(1000):
+        with suppress(msgspec.ValidationError):
+            digest = digest_of(msgspec.convert(damaged_json(chance, ENTITIES[0]), EntityJson))
+            assert record_of("Q1", digest, ACTOR, {}, [])["born"] in ([], ["1652-03-21"], ["1652-03-11"])
 
 
 def test_many_unknown_keys_make_few_notes(run, tmp_path):
