@@ -1,7 +1,7 @@
 """Reading plain text, TEI and HTML into documents: their text, their year, and the persons that the markup names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -29,6 +29,8 @@ _BLOCK = re.compile(
     "ab|p|div|head|note|l|item|cell|row|opener|closer|dateline|signed|section|article|h[1-6]|li|t[dhr]|d[dt]|blockquote"
 )
 _ENDING = re.compile(r"\.(txt|text|xml|tei|x?html?)(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_DATES_OF_TEXT = "(front | body)//*[self::head or self::opener or self::dateline]//date | front//docDate"
+_DATES_OF_PART = "(head | opener | dateline | closer)//date | docDate"
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 _YEAR = r"(?<!\d)(1\d{3}|20\d\d)(?!\d)"
 # In "No. 1456. He paid 1200 marks" neither number is a year.
@@ -53,7 +55,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """One entry: a TEI `text`, an HTML page or a paragraph of plain text, which starts at `offset` in its file."""
+    """A TEI `text` or dated `div`, an HTML page, or a paragraph of plain text that starts at `offset` in its file."""
 
     name: str
     text: str
@@ -159,14 +161,26 @@ def _tei(name: str, content: bytes, selectors: Selectors) -> Iterator[Document]:
         raise CatalinkError(f"{name} is broken XML: {_OPTION.sub('', error.msg)}") from error
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
-    flattener, texts, names = _Flattener(root, selectors), list(root.iter("text")) or [root], set()
+    texts = [part for text in list(root.iter("text")) or [root] for part in (text, *_dated_parts(text))]
+    flattener, names = _Flattener(root, selectors, set(texts)), set()
     of_file = _year_of(root.xpath("teiHeader//origDate | teiHeader//creation//date"))
     for number, text in enumerate(texts, 1):
         label = text.get(_XML_ID, number)
         label = f"{label}-{number}" if label in names else label
         names.add(label)
-        dates = text.xpath("(front | body)//*[self::head or self::opener or self::dateline]//date | front//docDate")
-        yield flattener.document(f"{name}#{label}" if len(texts) > 1 else name, text, _year_of(dates) or of_file)
+        year = _year_of(text.xpath(_DATES_OF_PART if text.tag.startswith("div") else _DATES_OF_TEXT))
+        yield flattener.document(f"{name}#{label}" if len(texts) > 1 else name, text, year or of_file)
+
+
+def _dated_parts(text: Any) -> list[Any]:
+    """A cartulary is one `text` with a `div` for each charter, and these are of different years."""
+    years, waiting = {}, text.findall("body")
+    while waiting:
+        element = waiting.pop()
+        if element.tag != "body" and (year := _year_of(element.xpath(_DATES_OF_PART))):
+            years[element] = year
+        waiting += reversed(element.xpath("*[starts-with(name(), 'div')]"))
+    return list(years) if len(set(years.values())) > 1 else []
 
 
 def _year_of(dates: list[Any]) -> int | None:
@@ -194,7 +208,8 @@ def _selected(css: str | None, root: Any) -> set[Any]:
 class _Flattener:
     """Turns elements into running text, with each run of white space as one character."""
 
-    def __init__(self, root: Any, selectors: Selectors) -> None:
+    def __init__(self, root: Any, selectors: Selectors, documents: Collection[Any] = ()) -> None:
+        self._documents = documents
         self._skipped = _selected(_NOT_TEXT, root) | _selected(selectors.skip, root)
         self._wanted = _selected(selectors.within, root) if selectors.within else None
         self._persons = _selected(selectors.persons or _PERSONS, root)
@@ -204,9 +219,11 @@ class _Flattener:
         self._length = 0
         spans, starts = [], {}
         inside = 1 if self._wanted is None else sum(above in self._wanted for above in top.iterancestors())
+        if top.tag.startswith("div") and not self._skipped.isdisjoint(top.iterancestors()):
+            return Document(name, "")
         walk: Any = etree.iterwalk(top, events=("start", "end", "comment", "pi"))
         for event, element in walk:
-            left_out = element in self._skipped or (element.tag == "text" and element is not top)
+            left_out = element in self._skipped or (element in self._documents and element is not top)
             if event == "start" and left_out:
                 walk.skip_subtree()
             elif event == "start":

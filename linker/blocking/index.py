@@ -4,7 +4,7 @@ A posting is one 64-bit integer: the high bits of a key, then the slot of a name
 one slot, and a key of the whole record points at its first.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,7 @@ from records.lifetimes import first_years
 from records.lists import Array
 from records.names import split_names, without_qualifier
 from runtime.cluster import distribute
+from runtime.errors import CatalinkError
 from runtime.progress import tracked
 from store.arrays import map_array
 from store.derived import Columns, remove_outdated
@@ -53,6 +54,9 @@ class _Batch:
         return keys.values & ~self.slot_mask | (keys.owners + self.first_slot).astype(_POSTING)
 
 
+_Work = Callable[[Columns, _Batch], dict[str, Array]]
+
+
 class Index:
     def __init__(self, records: Columns, rows: int, folder: Path | None = None) -> None:
         """A cluster's worker is given the `folder`."""
@@ -60,7 +64,7 @@ class Index:
         self._folder = folder or records.folder / f"index-{software()}"
         if not folder:
             remove_outdated(self._folder, "index-*")
-        self._arrays = open_arrays(self._folder, _KINDS, lambda: self._each_batch("names", _index_names), NAME_FAMILIES)
+        self._arrays = self._open("names", _KINDS, _index_names, NAME_FAMILIES)
         self.signature, self.row, self.year = (self._arrays[name] for name in ("signature", "row", "year"))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -79,8 +83,7 @@ class Index:
             return {family: batch.postings(Keys(lists.to_numpy(values), lists.offsets_of(_slot_counts(found))[owners]))}
 
         if family not in self._arrays:
-            pieces = partial(self._each_batch, family, index_batch)
-            self._arrays |= open_arrays(self._folder, {family: _POSTING}, pieces, [family])
+            self._arrays |= self._open(family, {family: _POSTING}, index_batch, [family])
 
     def blocks(self, family: str, keys: Array) -> Blocks:
         if family not in self._arrays:  # On a worker.
@@ -99,9 +102,15 @@ class Index:
         """How many of the catalog's names hold each folded token."""
         return self.blocks("token", hash_texts(tokens)).sizes
 
-    def _each_batch(
-        self, subject: str, work: Callable[[Columns, _Batch], dict[str, Array]]
-    ) -> Iterator[dict[str, Array]]:
+    def _open(self, subject: str, kinds: Mapping[str, Any], work: _Work, ordered: Collection[str]) -> dict[str, Array]:
+        try:
+            return open_arrays(self._folder, kinds, partial(self._each_batch, subject, work), ordered)
+        except (OSError, CatalinkError) as error:
+            if self._records.path.exists():
+                raise
+            raise CatalinkError("an import has replaced the records meanwhile; run the command again") from error
+
+    def _each_batch(self, subject: str, work: _Work) -> Iterator[dict[str, Array]]:
         sizes = np.array([(len(each), _slot_counts(each).sum()) for each in self._records.batches(["names"])])
         rows, slots = (lists.offsets_of(each).tolist() for each in sizes.reshape(-1, 2).T)
         batches = [_Batch(number, rows[number], slots[number], _slot_mask(slots[-1])) for number in range(len(sizes))]

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 from linker import tasks
+from linker.blocking import index_files
 from linker.classifiers.choice import choose_one
 from linker.tables.blocking import Sides
 from linker.tables.labels import PAIR_COLUMNS, read_labels
@@ -59,6 +60,13 @@ def test_a_disk_that_fills_at_any_file_loses_nothing(links, store, monkeypatch):
             with pytest.raises(CatalinkError, match="No space left"):
                 links()
         assert links() == expected
+
+
+def test_an_import_that_takes_the_index_away_is_named(store, monkeypatch):
+    world = make_world(20, 0, 10).save(store)
+    monkeypatch.setattr(index_files, "_seal_of", lambda path: world.save(store) and path.with_suffix(".seal"))
+    with pytest.raises(CatalinkError, match="an import has replaced the records"):
+        tasks.train(store, world.entity)
 
 
 @pytest.mark.parametrize("sides", [Sides(3), Sides(3, 3)])

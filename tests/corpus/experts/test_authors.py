@@ -120,3 +120,9 @@ def test_no_chain_of_names_joins_john_and_jane(given_names):
 @given(st.lists(st.text("aJ é王.,-()1 ", min_size=1, max_size=12), min_size=1, max_size=5))
 def test_every_name_ends_with_somebody(names):
     assert set().union(*by_name(*names)) == set(names)
+
+
+def test_names_far_down_a_byline_of_hundreds_are_still_joined_or_kept_apart():
+    crowd = [f"Member {number:04d}" for number in range(300)]
+    found = people((PARSING, *crowd, "Maria Kowalczyk", "Li Wei", "Wei Li"), (PARSING, *crowd, "M. Kowalczyk"))
+    assert found[frozenset(["Maria Kowalczyk", "M. Kowalczyk"])] == [0, 1] and frozenset(["Li Wei"]) in found

@@ -85,3 +85,11 @@ def test_an_external_entity_is_not_read(tmp_path):
     xml = f'<!DOCTYPE text [<!ENTITY e SYSTEM "{tmp_path / "other"}">]><text>&e;</text>'
     with pytest.raises(CatalinkError, match="broken XML"):
         parse_documents("a.xml", xml.encode(), Selectors())
+
+
+def test_the_charters_of_a_cartulary_are_documents_with_their_own_years():
+    charters = (f'<div xml:id="c{year}"><head><date when="{year}"/></head>Roger</div>' for year in (1210, 1340))
+    edition = f"<text><body><div n='1'>{''.join(charters)}</div></body></text>".encode()
+    found = [(each.name, each.year, each.text.strip()) for each in parse_documents("a.xml", edition, Selectors())]
+    assert found == [("a.xml#c1210", 1210, "Roger"), ("a.xml#c1340", 1340, "Roger")]
+    assert parse_documents("a.xml", edition, Selectors(skip="div[n]")) == []
