@@ -1,8 +1,10 @@
 """Reading papers from a table or from BibTeX."""
 
+import html
+import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpus.experts import bibtex
@@ -23,6 +25,10 @@ _NAME_PARTS = [
 _TITLES = ("title", "article title", "document title")
 _TEXTS = ("abstract", "abstract note", "text")
 _NO_TEXT = ("", "[No abstract available]")
+# As Crossref's and PubMed's abstracts have it. "a<b" and "<unk>" are text.
+_INLINE_TAG = re.compile(r"</?(?:jats:)?(?:i|b|em|strong|italic|bold|sub|sup|sc|span)(?: \w+=[^<>]*)?>")
+_BLOCK_TAG = re.compile(r"</?(?:p|br|jats:[\w-]+)(?: [\w:-]+=[^<>]*)? ?/?>")
+_ENTITY = re.compile(r"&#?\w{1,10};")
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,7 @@ def read_papers(path: Path) -> tuple[list[Paper], dict[str, int]]:
     papers: dict[tuple[str, ...], Paper] = {}
     ignored: Counter[str] = Counter()
     for paper in found:
+        paper = replace(paper, title=" ".join(_without_markup(paper.title).split()), text=_without_markup(paper.text))
         if not paper.authors:
             ignored["no authors"] += 1
         elif papers.setdefault((paper.title or paper.id, paper.text, *paper.authors), paper) is not paper:
@@ -47,6 +54,11 @@ def read_papers(path: Path) -> tuple[list[Paper], dict[str, int]]:
         reason = f"all its documents were ignored ({describe_skipped(ignored)})" if ignored else "it holds no papers"
         raise CatalinkError(f"the corpus {path} is empty: {reason}")
     return list(papers.values()), dict(ignored)
+
+
+def _without_markup(text: str) -> str:
+    text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text))
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), text).strip()
 
 
 def _of_table(path: Path) -> Iterator[Paper]:
@@ -58,7 +70,7 @@ def _of_table(path: Path) -> Iterator[Paper]:
     columns = (_cells(table, name) for name in ("id", next(filter(table.find, _TITLES), "title"), *_TEXTS))
     for number, (authors, key, title, *texts) in enumerate(zip(_authors(table), *columns, strict=True), 1):
         text = "\n\n".join(each for each in texts if each not in _NO_TEXT)
-        yield Paper(key or str(number), " ".join(title.split()), text, authors)
+        yield Paper(key or str(number), title, text, authors)
 
 
 def _cells(table: Table, name: str) -> list[str]:

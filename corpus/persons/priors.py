@@ -32,15 +32,15 @@ def read_census(path: Path, language: Language) -> Census:
     """A table of `field`, `value` and `count`. Counts that sum to 1 or less are shares already."""
     rows = []
     for row in read_rows(path, ["field", "value", "count"]):
-        field, count = plain_header(row["field"]), pd.to_numeric(row["count"], errors="coerce")
+        field, count = plain_header(row["field"]), pd.to_numeric("".join(row["count"].split()), errors="coerce")
         if field not in FIELDS:
-            raise CatalinkError(f"{path}: {row['field']!r} is no field; choose from {', '.join(FIELDS)}")
-        if not 0 < count < np.inf:
-            raise CatalinkError(
-                f"{path}: the count of {row['value']!r} is {row['count']!r}, not a number like 12 or 0.5"
-            )
-        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", row["count"]):
+            raise row.error(f"{row['field']!r} is no field; choose from {', '.join(FIELDS)}")
+        if not row["value"]:
+            raise row.error("the value is empty")
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", row["count"]):
             raise row.error(f"the count {row['count']} can be read in two ways; write thousands without a separator")
+        if not 0 < count < np.inf:
+            raise row.error(f"the count of {row['value']!r} is {row['count']!r}, not a number like 12 or 0.5")
         rows.append((field, row["value"], count))
     if not rows:
         raise CatalinkError(f"{path} has no rows")

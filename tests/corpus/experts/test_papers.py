@@ -70,6 +70,7 @@ def test_no_name_is_blank(cell):
         'Author,Title,Abstract Note,Text\n"Dvořák, Jan; Doe, Jane",Trees,On trees.,[No abstract available]',
         '@string{JD = "Dvořák, Jan"}\n@misc{1, author=jd # " and Doe, " # {Jane}, title="Trees",\n'
         r"keywords={a}, keywords={b}, abstract={On \href{https://example.org}{trees}.}}",
+        'title,abstract,authors\n<i>Trees</i>,<jats:p>On&#32;trees.</jats:p>,"Dvořák, Jan; Doe, Jane"',
         "% Exported\n@article{1, Title={{T}rees}, abstract={On\n trees.},\n"
         r"author={Dvo{\v{r}}{\'a}k, Jan and Doe, Jane and others}}",
     ],

@@ -109,6 +109,14 @@ def test_a_doubtful_count_in_a_census_is_refused(tmp_path, count):
         read_census(tmp_path / "census.csv", ENGLISH)
 
 
+def test_a_census_may_space_its_thousands_and_must_name_its_values(tmp_path):
+    (census := tmp_path / "census.csv").write_text("field,value,count\nsurname,Lee,3 000\nsurname,Cole,1000\n")
+    assert sorted(read_census(census, ENGLISH)["surname"]) == [0.25, 0.75]
+    census.write_text("field,value,count\nsurname,,12\n")
+    with pytest.raises(CatalinkError, match="line 2: the value is empty"):
+        read_census(census, ENGLISH)
+
+
 def test_the_same_company_raises_the_score():
     def score(companion):
         scored = linked(ENGLISH, (1600, "John Lee and Hugh Norcott"), (1600, f"John Lee and {companion}")).scored
