@@ -18,6 +18,7 @@ import regex
 from records import lists
 from records.hashing import mix
 from records.lists import Array
+from records.sorted_keys import runs
 
 LONGEST_NAME = 16  # tokens
 # A name's key leaves this many low bits empty, so that one sort orders pairs of a name and a page.
@@ -26,6 +27,7 @@ SPARE_BITS = np.uint64(18)
 # The kinds of character. A token's key holds the kind in its two low bits.
 WORD, UNSPACED, SIGN, _SPACE, _MARK = 1, 2, 3, 4, 5
 
+_PIECE = 1 << 16  # code points at once, few enough to stay in the processor's cache
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 1 << 64)
 _KINDS = [
@@ -74,9 +76,14 @@ def tokens_of(text: str, loose: bool = False) -> Tokens:
 
 def tokens_of_column(texts: pa.Array, loose: bool = False) -> tuple[Array, Array]:
     """The keys of all tokens, and how many each text has."""
-    tokens = tokens_of(pc.binary_join(lists.from_sizes(texts, np.array([len(texts)])), " ")[0].as_py(), loose)
-    bounds = lists.offsets_of(lists.to_numpy(pc.utf8_length(texts)) + 1)
-    return tokens.keys, np.diff(tokens.starts.searchsorted(bounds))
+    lengths = lists.to_numpy(pc.utf8_length(texts)) + 1
+    keys, sizes = [np.zeros(0, np.uint64)], [np.zeros(0, np.int64)]
+    for first, count in zip(*runs(lists.offsets_of(lengths)[:-1] // _PIECE), strict=True):
+        joined = pc.binary_join(pa.ListArray.from_arrays([0, count], texts.slice(first, count)), " ")
+        tokens = tokens_of(joined[0].as_py(), loose)
+        keys.append(tokens.keys)
+        sizes.append(np.diff(tokens.starts.searchsorted(lists.offsets_of(lengths[first : first + count]))))
+    return np.concatenate(keys), np.concatenate(sizes)
 
 
 def extended(keys: Array, tokens: Array) -> Array:
@@ -152,13 +159,12 @@ def _value_of(characters: str) -> np.uint64:
 
 
 def _powers(count: int) -> tuple[Array, Array]:
-    # Only the sizes of a dump's blocks are worth keeping.
-    return _kept_powers(count.bit_length()) if count < 1 << 21 else _computed_powers(count)
+    return _kept_powers() if count <= 2 * _PIECE else _computed_powers(count)
 
 
 @cache
-def _kept_powers(bits: int) -> tuple[Array, Array]:
-    return _computed_powers(1 << bits)
+def _kept_powers() -> tuple[Array, Array]:
+    return _computed_powers(2 * _PIECE)
 
 
 def _computed_powers(count: int) -> tuple[Array, Array]:

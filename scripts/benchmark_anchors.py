@@ -80,11 +80,7 @@ def linkers_of(pages, folder):
     (folder / "pages.xml").write_text(f"<mediawiki>{xml}</mediawiki>", "utf-8")
     import_wikipedia(store := Store(folder), "en", [folder / "pages.xml"])
     ranker = ranker_for(dictionary := Dictionary(store, "en"))
-    return dictionary, {
-        "most frequent": EntityLinker(dictionary),
-        "ranker, always choosing": EntityLinker(dictionary, ranker, abstains=False),
-        "ranker": EntityLinker(dictionary, ranker),
-    }
+    return dictionary, {"most frequent": EntityLinker(dictionary), "ranker": EntityLinker(dictionary, ranker)}
 
 
 def links_of(page, redirects):
@@ -138,19 +134,23 @@ def held_out(pages, folder, development_only):
                 name,
                 np.sum(is_covered & (sizes > 1) & ~is_right),
                 np.sum(is_covered & ~is_right),
+                np.sum(is_covered & ~is_linked),
                 f"{is_right[sizes > 0].mean():.3f}",
                 f"{is_right[is_linked].mean():.3f}",
                 f"{calibration_error(scores[sizes > 0], is_right[sizes > 0]):.3f}",
             ]
         )
-    headers = ["errors, ambiguous", "errors, right one a candidate", "accuracy, any candidate", "precision"]
+    headers = [
+        "errors, ambiguous",
+        "errors, right one a candidate",
+        "of them no answer",
+        "accuracy, any candidate",
+        "precision",
+    ]
     print_table(["method", *headers, "calibration error"], rows)
     draws = np.random.default_rng(0).integers(len(documents), size=(2000, len(documents)))
-    for name in list(linkers)[1:]:
-        cuts = 1 - errors[name][draws].sum(axis=1) / errors["most frequent"][draws].sum(axis=1)
-        print(
-            "{}: errors cut by {:.0%} to {:.0%} (90%, pages resampled)".format(name, *np.quantile(cuts, [0.05, 0.95]))
-        )
+    cuts = 1 - errors["ranker"][draws].sum(axis=1) / errors["most frequent"][draws].sum(axis=1)
+    print("Errors cut by {:.0%} to {:.0%} (90% interval, pages resampled)".format(*np.quantile(cuts, [0.05, 0.95])))
 
 
 def calibration_error(scores, is_right):
@@ -162,7 +162,6 @@ def wiki_fair(pages, data, folder):
     with gzip.open(data / "wiki-fair.jsonl.gz", "rt", encoding="utf-8") as file:
         articles = [json.loads(line) for line in file]
     linkers = linkers_of(pages, folder)[1]
-    del linkers["ranker, always choosing"]
     totals = {name: Counter() for name in linkers}
     for article in articles:
         text, (low, high) = article["text"], article["evaluation_span"]

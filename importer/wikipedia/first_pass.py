@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from importer.wikipedia.page_facts import facts_of
-from importer.wikipedia.site import Site, Target
+from importer.wikipedia.site import WORDS, Site, Target
 from importer.wikipedia.spans import Block
 from importer.wikipedia.wikitext import parse
 from importer.wikipedia.xml_pages import pages_of
@@ -137,6 +137,7 @@ def table_of(schema: pa.Schema, **columns: Any) -> pa.Table:
 
 def _wanted(keys: Array, titles: pa.Array) -> pa.Table:
     order = np.argsort(keys)
+    order = order[~lists.to_numpy(pc.match_substring_regex(titles, WORDS["disambiguation_title"]))[order]]
     firsts, counts = runs(keys[order])
     return table_of(TITLES, key=keys[order[firsts]], title=titles.take(order[firsts]), number=counts)
 

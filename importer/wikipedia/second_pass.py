@@ -1,7 +1,8 @@
 """The second pass, over the running text: which pages hold each name, and each page's most telling words."""
 
 from collections.abc import Iterable
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,20 @@ _SLOTS_PER_NAME, _MOST_SLOTS = 16, 1 << 28
 _PIECE = 1 << 20
 
 
+@dataclass
+class _Tables:
+    """Mapped where they are first used, which may be on a worker, and only once: a new map is slow at first."""
+
+    folder: Path
+
+    @cached_property
+    def arrays(self) -> list[Array]:
+        kinds = ARRAYS | {"sieve": "u1"}
+        return [
+            map_array(self.folder / name, kinds[name]) for name in ("sieve", "names", "vocabulary", "vocabulary_pages")
+        ]
+
+
 def count_words(texts: pa.Array) -> tuple[Array, Array, Array]:
     """Each distinct pair of a text and a word, in order, and how often it occurs."""
     return _count_words(*tokens_of_column(texts))
@@ -34,7 +49,7 @@ def write_holders(
     _write_sieve(writer.folder / "sieve", writer.written("names"), beginnings)
     holding = np.zeros(writer.size("names"), np.uint32)
     word_starts, word_counts = np.zeros(page_count, np.int64), np.zeros(page_count, np.uint8)
-    read = partial(_read, writer.folder, writer.size("sample_pages"))
+    read = partial(_read, _Tables(writer.folder), writer.size("sample_pages"))
     for rows, counts, pages, words, sizes in distribute(read, batches, reads=writer.folder / "sieve"):
         holding[rows] += counts
         word_starts[pages], word_counts[pages] = writer.size("words") + lists.offsets_of(sizes)[:-1], sizes
@@ -56,15 +71,13 @@ def _slots(keys: Array, sieve: Array) -> Array:
     return (keys >> SPARE_BITS).view(np.int64) & (len(sieve) - 1)
 
 
-def _read(folder: Path, sample_size: int, batch: pa.Table) -> tuple[Array, Array, Array, Array, Array]:
-    names, vocabulary, spread = (
-        map_array(folder / name, ARRAYS[name]) for name in ("names", "vocabulary", "vocabulary_pages")
-    )
+def _read(tables: _Tables, sample_size: int, batch: pa.Table) -> tuple[Array, Array, Array, Array, Array]:
+    sieve, names, vocabulary, spread = tables.arrays
     tokens, sizes = tokens_of_column(lists.whole(batch["text"]))
     linked, linkers = lists.flatten(batch["names"])
     held = [
         lists.to_numpy(linked) | linkers.astype(np.uint64),
-        *_held(tokens, sizes, map_array(folder / "sieve", "u1")),
+        *_held(tokens, sizes, sieve),
     ]
     keys = counted(np.concatenate(held))[0] >> SPARE_BITS << SPARE_BITS
     firsts, counts = runs(keys)

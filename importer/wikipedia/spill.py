@@ -10,7 +10,7 @@ import pyarrow as pa
 from records import lists
 
 _BUCKET_BITS = 8
-MOST_BYTES = 24 << 20  # that are held before they are written, or are read back at once
+MOST_BYTES = 12 << 20  # that are held before they are written, or are read back at once
 
 
 class Spill:

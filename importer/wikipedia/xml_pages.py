@@ -19,6 +19,7 @@ LONGEST_PAGE = 8 << 20  # MediaWiki allows 2 MB of wikitext, before it is escape
 BLOCK_SIZE = 2 << 20
 
 _START, _END = b"<page>", b"</page>"
+_TAGS = ("page", "title", "ns", "id", "redirect", "revision", "text")
 _REDIRECT = re.compile(r"\s*#(\w+)\s*(?::\s*)?\[\[([^\[\]|\n]{1,255})[]|]")
 _REDIRECT_WORD = re.compile(WORDS["redirect"], re.IGNORECASE)
 _PAGE = pa.schema(
@@ -44,7 +45,8 @@ def blocks_of(path: Path, language: str) -> Iterator[tuple[Site, bytes]]:
                 break
             rest += more
     # Pages that were cut out of a dump by hand have no root.
-    if rest.strip() != (b"</mediawiki>" if b"<mediawiki" in header else b"") and b"</mediawiki>" not in header:
+    is_closed = b"</mediawiki>" in header + rest if b"<mediawiki" in header else not rest.strip()
+    if _START in rest or not is_closed:
         raise CatalinkError(f"cannot read {path}: the file is cut off")
 
 
@@ -52,16 +54,23 @@ def pages_of(block: bytes, site: Site, path: Path, skipped: Counter[str]) -> pa.
     """The articles and redirects, each in its last revision. `redirect` is null for an article."""
     found: list[dict[str, Any]] = []
     page: dict[str, Any] = {}
-    for element in _parsed(b"<pages>%b</pages>" % block, path).iter("page", "title", "ns", "id", "redirect", "text"):
+    next_id = "id"
+    for element in _parsed(b"<pages>%b</pages>" % block, path).iter(*_TAGS):
         if (tag := element.tag) == "page":
             found.append(page := {})
+            next_id = "id"
+        elif tag == "revision":
+            next_id = "revision"
         elif tag == "id":
-            page.setdefault("revision" if "id" in page else "id", _number(element.text))
-        else:
-            page[tag] = element.get("title", "") if tag == "redirect" else element.text or ""
+            page[next_id], next_id = element.text, "contributor"
+        elif tag == "redirect":
+            page[tag] = element.get("title", "")
+        elif element.text or element.get("bytes", "0") == "0":  # A stub dump gives only the text's size.
+            page[tag] = element.text or ""
     articles = [page for page in found if page.get("ns", "0").strip() == "0" and _is_sound(page, skipped)]
     for page in articles:
         _find_redirect(page)
+        page["id"], page["revision"] = _number(page.get("id")), _number(page.get("revision"))
     pages = pa.Table.from_pylist(articles, _PAGE)
     # Before version 0.6, only the title tells the namespace.
     has_namespace = pa.array(["ns" in page for page in articles], pa.bool_())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from corpus.text.linking.counts import Counts
-from corpus.text.linking.spotting import matches_in
+from corpus.text.linking.matches import matches_in
 from records import lists
 from records.lists import Array
 from records.sorted_keys import counted, find, pick
@@ -105,8 +105,11 @@ class Context:
     def _likeness(self, pages: Array) -> Array:
         sizes = self._dictionary["word_counts"][pages].astype(np.int64)
         words = self._dictionary["words"][lists.ranges(self._dictionary["word_starts"][pages], sizes)]
-        shared = lists.reduce_rows(np.add, pick(self._word_weights, find(self._words, words)), sizes, 0)
-        return shared / np.maximum(sizes, 1) ** 0.5
+        # A look at the low bits rules out most words for less than a search costs.
+        likely = np.flatnonzero(np.isin(words.astype(np.uint16), self._words.astype(np.uint16), kind="table"))
+        weights = np.zeros(len(words))
+        weights[likely] = pick(self._word_weights, find(self._words, words[likely]))
+        return lists.reduce_rows(np.add, weights, sizes, 0) / np.maximum(sizes, 1) ** 0.5
 
 
 def _summed(keys: Array, weights: Array) -> tuple[Array, Array]:

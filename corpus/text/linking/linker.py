@@ -26,20 +26,18 @@ from store.database import Store
 __all__ = ["METHODS", "EntityLinker", "imported_languages", "open_linker"]
 
 METHODS = ("ranker", "frequent")
+# Below this, the best candidate is given with its low score, which tells more than no answer does.
+SURELY_NONE = 0.8
 
 _EVEN = 0.5  # Without a ranker, nothing tells how often a name that the dictionary lacks has a page.
 
 
 class EntityLinker:
-    """Threads may share one. Without a ranker it takes the most frequent target, as `method` then says.
+    """Threads may share one. Without a ranker it takes the most frequent target, as `method` then says."""
 
-    Unless `abstains`, a mention that has a candidate always gets one.
-    """
-
-    def __init__(self, dictionary: Dictionary, ranker: Ranker | None = None, abstains: bool = True) -> None:
+    def __init__(self, dictionary: Dictionary, ranker: Ranker | None = None) -> None:
         self.language, self.method = dictionary.language, "ranker" if ranker else "frequent"
-        self._dictionary, self._counts = dictionary, Counts(dictionary)
-        self._ranker, self._abstains = ranker, abstains
+        self._dictionary, self._counts, self._ranker = dictionary, Counts(dictionary), ranker
 
     def is_current(self) -> bool:
         """False once an import has replaced the dictionary. It costs one `stat`."""
@@ -86,7 +84,7 @@ class EntityLinker:
             return candidates.firsts(candidates.pages, -1), candidates.firsts(self._counts.priors(names, candidates), 0)
         pairs = pairs_of(Context(text, self._counts), names, spans[:, 0], spans[:, 1], candidates)
         pages, is_right, is_none = self._ranker.judge(pairs)
-        abstains = (is_none > is_right) & self._abstains
+        abstains = is_none > SURELY_NONE
         return np.where(abstains, -1, pages), np.where(abstains, is_none, is_right)
 
     def _linked(self, answer: Answer) -> Mention:

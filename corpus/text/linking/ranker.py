@@ -17,6 +17,7 @@ FIRST, ANOTHER, NONE = range(3)
 
 _COUNTS = ("links", "name_links", "candidates", "incoming", "added_title_words")
 _SHARES = ("prior", "is_title", "is_redirect", "is_short_title", "is_in_dump", "link_probability", "commonness")
+_FITS = ("own_words", "best_source_words")
 
 
 @dataclass(frozen=True)
@@ -51,5 +52,6 @@ def evidence(pairs: Pairs, scores: Array) -> tuple[Array, Array]:
         np.nan_to_num(chosen["rarest_added_word"]) > 0,
         *(np.log1p(chosen[name]) for name in _COUNTS),
         *(chosen[name] for name in _SHARES),
+        *(3 * np.sqrt(chosen[name]) for name in _FITS),  # They are small, and the weights are penalised alike.
     ]
     return best, np.column_stack(signs).astype(float)

@@ -1,108 +1,102 @@
-"""Finding the dictionary's names in a text, and choosing those that are likely to be people, bodies or places."""
+"""Choosing, among the dictionary's names in a text, those that are likely to be people, organisations or places."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from corpus.text.linking.counts import Counts
+from corpus.text.linking.matches import matches_in, runs_among
 from corpus.text.linking.short_forms import sure_short_forms
 from corpus.text.mentions import Mention
-from records.lists import Array
-from records.sorted_keys import find
-from records.text_keys import LONGEST_NAME, Tokens, extended, name_keys, tokens_of, words_of
-from store.anchors import OTHER_TYPE, TYPES, Naming
+from records.sorted_keys import find, pick
+from records.text_keys import name_keys, tokens_of, words_of
+from store.anchors import OTHER_TYPE, TYPES
 
 LEAST_LINK_PROBABILITY = 0.05
 
-_MOST_LOWER_CASE = 0.3
+_MOST_LOWER_CASE = 0.3  # of the links to a page without a type; above it, the page is about a common noun
+_CAPITALISE_NOUNS = ("de", "lb")
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|[\f\u2029]")
-
-
-@dataclass(frozen=True)
-class Matches:
-    """Every place where a name stands, overlapping or not, with the name's most linked page."""
-
-    firsts: Array  # tokens
-    lasts: Array
-    names: Array
-    pages: Array
-    priors: Array
-    link_probabilities: Array
-
-
-def matches_in(tokens: Tokens, counts: Counts) -> Matches:
-    firsts, lasts, rows = _runs_among(tokens, counts.dictionary["names"])
-    names, name_of = np.unique(rows, return_inverse=True)
-    best = counts.candidates(names, most=1)
-    is_title = best.firsts(best.namings, 0) & (Naming.TITLE | Naming.SHORT_TITLE | Naming.REDIRECT) > 0
-    priors = (best.firsts(best.links, 0) + 1) / (counts.links(names) + 1)
-    of_names = names, best.firsts(best.pages, -1), priors, counts.link_probability(names, is_title)
-    kept = best.sizes[name_of] > 0
-    return Matches(firsts[kept], lasts[kept], *(values[name_of[kept]] for values in of_names))
 
 
 def spot(text: str, counts: Counts) -> list[Mention]:
     """Of two names that overlap the longer wins. `score` is the link probability."""
-    tokens = tokens_of(text)
-    found = matches_in(tokens, counts)
+    line = _Line(text, counts)
+    found = matches_in(line.tokens, counts)
     types = counts.dictionary["types"][found.pages]
-    is_common = (types == 0) & (counts.lower_case_share(found.pages) > _MOST_LOWER_CASE)
-    likely = np.flatnonzero((found.link_probabilities >= LEAST_LINK_PROBABILITY) & ~is_common)
+    is_common = counts.lower_case_share(found.pages) > _MOST_LOWER_CASE
+    is_common |= (found.firsts == found.lasts) & line.is_ordinary[found.firsts]
+    likely = np.flatnonzero((found.link_probabilities >= LEAST_LINK_PROBABILITY) & ~(is_common & (types == 0)))
     likely = likely[np.lexsort((-found.link_probabilities[likely], (found.firsts - found.lasts)[likely]))]
-    is_taken, spotted = bytearray(len(tokens.keys)), []
-    forms: dict[str, float] = {}
+    columns = (column[likely].tolist() for column in (found.firsts, found.lasts, types, found.link_probabilities))
+    taken = [match for match in zip(*columns, strict=True) if line.take(*match[:3])]
 
-    def take(first: int, last: int, is_typed: bool, score: float) -> Mention | None:
-        start, end = int(tokens.starts[first]), int(tokens.ends[last])
-        if any(is_taken[first : last + 1]) or not _may_be_name(text[start:end], is_typed):
-            return None
-        is_taken[first : last + 1] = b"\1" * (last + 1 - first)
-        return Mention(start, end, text[start:end], score=score)
-
-    columns = found.firsts, found.lasts, types, found.link_probabilities
-    for first, last, kind, score in zip(*(column[likely].tolist() for column in columns), strict=True):
+    spotted, forms = [], {}
+    for first, last, kind, score in taken:
         # A film's title is no mention, and neither is a name within it.
-        if (mention := take(first, last, kind > 0, score)) and kind != OTHER_TYPE:
-            spotted.append(mention)
-            forms |= dict.fromkeys(sure_short_forms(mention.text, TYPES[kind]), score)
-
+        if kind != OTHER_TYPE and line.stands_alone(first, last):
+            spotted.append(line.mention(first, last, score))
+            forms.update(dict.fromkeys(sure_short_forms(spotted[-1].text, TYPES[kind]), score))
     keys = name_keys(pa.array(list(forms), pa.string()))[0]
-    scores = np.array(list(forms.values()))[np.argsort(keys)]
-    for first, last, row in _runs_among(tokens, np.sort(keys)).T.tolist():
-        if _stands_alone(text, tokens, first, last, counts) and (
-            mention := take(first, last, True, float(scores[row]))
-        ):
-            spotted.append(mention)
+    scores = np.array(list(forms.values()))[np.argsort(keys)].tolist()
+    for first, last, row in runs_among(line.tokens, np.sort(keys)).T.tolist():
+        if line.stands_alone(first, last, is_short_form=True) and line.take(first, last, TYPES.index("PER")):
+            spotted.append(line.mention(first, last, scores[row]))
     return sorted(spotted, key=lambda mention: mention.start)
 
 
-def _runs_among(tokens: Tokens, names: Array) -> Array:
-    """Three rows: the first and last token of each run that is among the sorted names, and its place there."""
-    keys, found = np.zeros(len(tokens.keys) + 1, np.uint64), [np.zeros((3, 0), np.int64)]
-    for extra in range(min(LONGEST_NAME, len(tokens.keys))):
-        keys = extended(keys[:-1], tokens.keys[extra:])
-        rows = find(names, keys)
-        places = np.flatnonzero(rows >= 0)
-        found.append(np.array([places, places + extra, rows[places]]))
-    return np.concatenate(found, axis=1)
+class _Line:
+    """The text's tokens, and which of them a name has taken."""
 
+    def __init__(self, text: str, counts: Counts) -> None:
+        self.tokens, self._text = tokens_of(text), text
+        self._starts, self._ends = self.tokens.starts.tolist(), self.tokens.ends.tolist()
+        self._is_taken = bytearray(len(self._starts))
+        self._trusts_capitals = counts.dictionary.language not in _CAPITALISE_NOUNS
+        vocabulary, spread = counts.dictionary["vocabulary"], counts.dictionary["vocabulary_pages"]
+        spellings = self.tokens.keys, tokens_of(text, loose=True).keys
+        written, lower = (pick(spread, find(vocabulary, words_of(keys))) for keys in spellings)
+        # Wikipedia has these in lower case on more pages than as they are written here.
+        self.is_ordinary = lower > written
 
-def _stands_alone(text: str, tokens: Tokens, first: int, last: int, counts: Counts) -> bool:
-    """Neither "Mary Lincoln" nor "Lincoln Memorial" is Abraham. "President", also known in lower case, does no harm."""
-    end = tokens.ends[last]
-    if text[end : end + 1] == " " and text[end + 1 : end + 2].isupper():
-        return False
-    before = text[tokens.starts[first - 1] : tokens.starts[first]] if first else ""
-    if not (before[:1].isupper() and before.endswith(" ")):
+    def mention(self, first: int, last: int, score: float) -> Mention:
+        start, end = self._starts[first], self._ends[last]
+        return Mention(start, end, self._text[start:end], score=score)
+
+    def take(self, first: int, last: int, kind: int) -> bool:
+        if any(self._is_taken[first : last + 1]):
+            return False
+        if not _may_be_name(self._text[self._starts[first] : self._ends[last]], kind):
+            return False
+        self._is_taken[first : last + 1] = b"\1" * (last + 1 - first)
         return True
-    return bool(find(counts.dictionary["vocabulary"], words_of(tokens_of(before.lower()).keys))[0] >= 0)
+
+    def stands_alone(self, first: int, last: int, is_short_form: bool = False) -> bool:
+        """A capitalised word beside it shows a longer name that the dictionary lacks, like "Paris Hilton"."""
+        if not self._trusts_capitals:
+            return True
+        if self._adjoins(last) and self._is_free_capital(last + 1):
+            return False
+        before = first - 1
+        if first < last or not self._adjoins(before) or not self._is_free_capital(before) or self.is_ordinary[before]:
+            return True
+        # The first word of a sentence has a capital anyway. But "Mary Lincoln" must not be taken for Abraham.
+        continues_sentence = self._adjoins(before - 1) and self._text[self._starts[before - 1]] not in ".!?:"
+        return not (continues_sentence or is_short_form)
+
+    def _adjoins(self, token: int) -> bool:
+        """Whether one space parts it from the next."""
+        return 0 <= token < len(self._starts) - 1 and self._text[self._ends[token] : self._starts[token + 1]] == " "
+
+    def _is_free_capital(self, token: int) -> bool:
+        word = self._text[self._starts[token] : self._ends[token]]
+        return word[0].isupper() and word != "I" and not self._is_taken[token]
 
 
-def _may_be_name(written: str, is_typed: bool) -> bool:
-    letters = [character for character in written if character.isalpha()]
-    if len(letters) < 2 - is_typed or written.islower() or _PARAGRAPH_BREAK.search(written):
+def _may_be_name(written: str, kind: int) -> bool:
+    if sum(map(str.isalpha, written)) < (1 if kind else 2) or written.islower() or _PARAGRAPH_BREAK.search(written):
         return False
-    # "Political philosophy" is how a common noun begins a sentence.
-    return is_typed or not written.split()[-1].islower()
+    words = written.split()
+    # "Political philosophy" is a common noun that begins a sentence, and "in Germany" is more than a name.
+    return (kind > 0 or not words[-1].islower()) and (TYPES[kind] == "PER" or not words[0].islower())

@@ -133,3 +133,30 @@ def test_a_missing_dictionary_or_a_bad_code_names_the_command(linker, store, lan
     assert imported_languages(store) == ["en"]
     with pytest.raises(CatalinkError, match="importer import wikipedia --language"):
         open_linker(store, language)
+
+
+def test_a_surname_and_an_acronym_are_spotted_and_follow_their_full_names(linker):
+    found = annotated(linker, "Ada Lovelace left the World Health Organization. Lovelace misses the WHO.")
+    assert [(text, title) for text, _, title, _ in found[2:]] == [
+        ("Lovelace", "Ada Lovelace"),
+        ("WHO", "World Health Organization"),
+    ]
+    assert annotated(linker, "Lovelace misses the WHO.") == [("Lovelace", "LOC", "Lovelace", None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("We met Paris Hilton and Anatole France.", []),
+        ("Visit Paris. In France I met Countess Ada Lovelace.", ["Paris", "France", "Ada Lovelace"]),
+        ("Paris France", ["Paris", "France"]),
+    ],
+)
+def test_a_part_of_an_unknown_name_is_no_mention(linker, text, names):
+    assert [each.text for each in linker.spot(text)] == names
+
+
+def test_with_too_few_links_the_most_frequent_target_is_taken_and_that_is_said(linker, store, capsys):
+    assert open_linker(store, "en").method == "frequent"
+    assert "most frequent target" in capsys.readouterr().err
+    assert linker.candidates([Mention(0, 5, "Paris")]) == [["Paris", "Paris, Texas"]]
