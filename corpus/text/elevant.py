@@ -1,5 +1,6 @@
 """ELEVANT's benchmarks: JSON Lines, whose labels may be optional, or may be read as their parts instead."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,7 +42,7 @@ class Article(msgspec.Struct):
 
 def read_articles(path: Path, text: str) -> list[Article]:
     articles = []
-    for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r*\n|\r", text.removeprefix("\ufeff")), 1):
         try:
             articles += [_checked(msgspec.json.decode(line, type=Article))] if line.strip() else []
         except (ValueError, RecursionError) as error:

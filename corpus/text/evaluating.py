@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 UNKNOWN = "unknown"
 
+_JSON, _HEAD = re.compile(r'^[\s\ufeff\[]*\{\s*"\w+"\s*:', re.MULTILINE), 1000
 _TAC_LANGUAGES = {"eng": "en", "spa": "es", "cmn": "zh"}
 
 
@@ -44,7 +45,7 @@ class Evaluation:
 
     def add(self, path: Path, language: str | None = None) -> None:
         text, language = read_text(path, LARGEST_GOLD), language and language.strip().lower()
-        is_json = re.match(r'[\s\ufeff]*\{\s*"[^"\t\n]*"\s*:', text) is not None
+        is_json = _JSON.search(text, endpos=_HEAD) is not None
         if self._systems or self._documents or (not is_json and holds_annotations(path, text)):
             self._add_standoff(path, text, language)
         elif not language:

@@ -75,13 +75,19 @@ def read_annotations(path: Path, text: str) -> list[Annotation]:
 
 def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r*\n|\r|\Z)", text.removeprefix("\ufeff")), 1):
-        cells = [cell.strip() for cell in line[1].rstrip().split("\t")]
+        cells = [_unquoted(cell.strip()) for cell in line[1].rstrip().split("\t")]
         if any(cells) and not cells[0].startswith("#") and cells[0] != "query_id":
             yield number, cells
 
 
+def _unquoted(cell: str) -> str:
+    """R and spreadsheets quote, and pandas writes a column of offsets as 12.0 if one is missing."""
+    cell = cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+    return cell[:-2] if cell.endswith(".0") and _OFFSET.fullmatch(cell[:-2]) else cell
+
+
 def _is_neleval(cells: list[str]) -> bool:
-    return len(cells) >= 3 and all(map(_OFFSET.fullmatch, cells[1:3]))
+    return len(cells) >= 3 and cells[0] != "" and all(map(_OFFSET.fullmatch, cells[1:3]))
 
 
 def _is_tac(cells: list[str]) -> bool:

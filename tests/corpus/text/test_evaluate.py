@@ -38,7 +38,7 @@ def test_a_system_file_is_scored_per_language_with_no_workspace(run, write, home
         "system.tsv",
         "\ufeffENG_NW_1\t0\t2\tQ9\t0.2\tPER\tq1\t0.8\tper\r\n\r\n"
         "ENG_NW_1\t10\t14\tNIL1\t1\tNOM-PER\t\r\n"
-        "SPA_DF_1\t0\t3\tNIL2\t1\tGPE/NAM\r\n"
+        '"SPA_DF_1"\t0.0\t"3"\t"NIL2"\t1\t"GPE/NAM"\r\n'
         "SPA_DF_2\t0\t3\tQ2\t1\tGPE\r\n",
     )
     found = counts(run("text", "evaluate", gold, "--system", system, "--json"))
@@ -126,6 +126,7 @@ def test_bad_annotations_name_the_cause(run, write, gold, cause):
     ("gold", "cause"),
     [
         ("d\t0\t1\tQ1\n", "--documents"),
+        ('[\n  {"text": "a", "labels": []}\n]', "JSON Lines, line 1"),
         ('{"text": "a", "labels": []}\n{"text": "a"', "line 2"),
         ('{"text": "a", "labels": [], "more": ' + "[" * 9000, "line 1"),
         (json.dumps({"text": "a", "labels": [label(0, [0, 2], "Q1")]}), "outside the text"),
