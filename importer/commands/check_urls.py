@@ -1,5 +1,6 @@
 """`importer check-urls`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,8 +16,8 @@ import click
 def command(catalog: str, output: Path | None, limit: int | None, allow_private: bool) -> None:
     """Report which of a catalog's URLs are alive, as CSV. The store is not changed.
 
-    Each host is asked once a second, so a whole catalog takes days. The URLs come from strangers,
-    and one that leads to a private or loopback address is refused.
+    Each host is asked once a second, so a whole catalog takes days; with --output, a check that was stopped goes on
+    where it was. The URLs come from strangers, and one that leads to a private or loopback address is refused.
 
     \b
     Example:
@@ -28,6 +29,6 @@ def command(catalog: str, output: Path | None, limit: int | None, allow_private:
     from runtime.progress import note
     from store.database import open_store
 
-    rows = check_urls(open_store(), get_catalog(catalog), limit=limit, allow_private=allow_private)
-    verdicts = write_report(rows, output)
+    check = partial(check_urls, open_store(), get_catalog(catalog), limit=limit, allow_private=allow_private)
+    verdicts = write_report(check, output)
     note(", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common()) or "No record has a URL.")

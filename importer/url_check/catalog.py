@@ -1,13 +1,14 @@
 """Checking the URLs of a catalog's stored records."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from importer.settings import UrlCheckSettings
-from importer.url_check.probe import probe
+from importer.url_check.probe import Outcome, probe
 from importer.url_check.schedule import check_all
 from records import lists
 from records.catalogs import Catalog
@@ -17,6 +18,8 @@ from runtime.public_web import open_guarded_client
 from store.database import Store
 from store.parts import records_of
 from store.reading import open_columns
+
+Known = Callable[[str], Outcome | None]
 
 
 class Checked(NamedTuple):
@@ -28,17 +31,25 @@ class Checked(NamedTuple):
 
 
 def check_urls(
-    store: Store, catalog: Catalog, *, limit: int | None = None, allow_private: bool = False
+    store: Store,
+    catalog: Catalog,
+    known: Known = lambda url: None,
+    *,
+    limit: int | None = None,
+    allow_private: bool = False,
 ) -> Iterator[Checked]:
-    """A row for each URL of each record. A URL that several records hold is asked for once."""
-    return _checked(_holders(store, catalog, limit), UrlCheckSettings.load(), allow_private)
+    """A row for each URL of each record. A URL that several records hold is asked for once, and a known one never."""
+    return _checked(_holders(store, catalog, limit), known, UrlCheckSettings.load(), allow_private)
 
 
 def _checked(
-    holders: dict[str, list[tuple[str, str]]], settings: UrlCheckSettings, allow_private: bool
+    holders: dict[str, list[tuple[str, str]]], known: Known, settings: UrlCheckSettings, allow_private: bool
 ) -> Iterator[Checked]:
     with open_guarded_client(settings.timeout) as client, step("Checking URLs", len(holders)) as advance:
-        for url, outcome in check_all(holders, partial(probe, client, allow_private=allow_private), settings):
+        earlier = ((url, outcome) for url in holders if (outcome := known(url)))
+        others = (url for url in holders if not known(url))
+        found = check_all(others, partial(probe, client, allow_private=allow_private), settings)
+        for url, outcome in chain(earlier, found):
             advance(1)
             yield from (Checked(url, *holder, outcome.verdict, outcome.detail) for holder in holders[url])
 

@@ -15,7 +15,7 @@ import pytest
 
 from importer.importing import import_catalog
 from importer.settings import UrlCheckSettings
-from importer.url_check import schedule
+from importer.url_check import catalog, schedule
 from importer.url_check.probe import ALIVE, Outcome
 from runtime import public_web
 from runtime.http import open_client
@@ -123,6 +123,31 @@ def test_a_site_that_asks_for_a_rest_is_asked_no_more(check, web):
     found = check(["http://one.a.test/429", "http://two.a.test/", "http://b.test/"])
     assert found["http://two.a.test/"] == ("unknown", "not asked: the host has asked for a rest")
     assert len(web) == 2
+
+
+def test_a_check_that_was_stopped_keeps_its_findings_and_goes_on(check, web, tmp_path, monkeypatch):
+    urls, output = [f"http://a.test/{path}" for path in ("200", "slow", "404", "201")], tmp_path / "urls.csv"
+    asking = catalog.probe
+
+    def stopping(client, url, **options):
+        if url.path == "/201":
+            raise KeyboardInterrupt
+        return asking(client, url, **options)
+
+    output.write_text("an earlier report")
+    with monkeypatch.context() as patch, pytest.raises(AssertionError, match="Aborted"):
+        patch.setattr(catalog, "probe", stopping)
+        check(urls, "--output", output)
+    assert output.read_text() == "an earlier report"
+    with (tmp_path / "urls.csv.unfinished").open("a") as file:
+        file.write("http://a.test/201,artists,4,dead,HT")
+    web.clear()
+    check(urls, "--output", output)
+    assert [request.url.path for request in web] == ["/slow", "/201"]
+    with output.open() as file:
+        verdicts = sorted((row["id"], row["verdict"]) for row in csv.DictReader(file))
+    assert verdicts == [("1", "alive"), ("2", "unknown"), ("3", "dead"), ("4", "alive")]
+    assert not (tmp_path / "urls.csv.unfinished").exists()
 
 
 def test_a_url_is_asked_for_once_and_runs_as_no_formula(check, web, tmp_path):
