@@ -23,6 +23,8 @@ from store.writing import Replacement, replacing
 
 # Every later reader pays a fixed cost for each batch.
 _SMALLEST_BATCH_BYTES = 4 << 20
+# A dump whose format has changed should not be read to its end first.
+_BAD_ROWS_TO_GIVE_UP = 500_000
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def _check_dumps(adapter: Adapter, paths: list[Path]) -> None:
 def _write(replacement: Replacement, dump: Dump, supply: Supply) -> Import:
     new = replacement.write(
         supply.part,
-        _gathered(supply.batches),
+        _gathered(_while_mostly_good(dump.path, supply)),
         source=dump.source,
         source_date=(dump.offer and dump.offer.date) or supply.date or _file_date(dump.path),
         skipped=supply.skipped,
@@ -88,6 +90,15 @@ def _write(replacement: Replacement, dump: Dump, supply: Supply) -> Import:
         raise CatalinkError(f"cannot import {dump.path}: it holds no rows for {new.catalog} {new.part}")
     new.skipped = {**new.skipped, **supply.skipped_details}
     return new
+
+
+def _while_mostly_good(path: Path, supply: Supply) -> Iterator[pa.Table]:
+    rows, known_before = 0, supply.skipped.total()  # A reader that works in two passes has counted them all.
+    for batch in supply.batches:
+        rows += len(batch)
+        if supply.skipped.total() - known_before > _BAD_ROWS_TO_GIVE_UP:
+            refuse_if_mostly_bad(path, rows, supply.skipped)
+        yield batch
 
 
 def _gathered(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -168,3 +168,11 @@ FIELDS = st.text(st.characters(codec="utf-8", exclude_characters="\t\n\r"), min_
 def test_any_text_comes_back_unchanged(names):
     block = tab_separated(enumerate(names)).encode()
     assert tsv.parse_rows(block, ["number", "name"], ["name"], ["number"], {})["name"].to_pylist() == names
+
+
+def test_a_dump_of_bad_rows_is_given_up_before_its_end(store, tmp_path, monkeypatch):
+    monkeypatch.setattr("importer.loading._BAD_ROWS_TO_GIVE_UP", 10)
+    monkeypatch.setattr("importer.tsv._BLOCK_SIZE", 1000)
+    dump = imdb_dump(tmp_path / "people.gz", PEOPLE, *[["x", *person(1)[1:]]] * 5000)
+    with pytest.raises(CatalinkError, match=r" \d\d of \d\d rows are bad"):
+        import_catalog(store, "imdb", [dump])
