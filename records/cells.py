@@ -72,7 +72,11 @@ def _leaves(name: str, value: object, depth: int) -> Iterator[tuple[str, str]]:
         raise CatalinkError(f"the column {name} is nested more than {DEEPEST_NESTING} deep")
     if isinstance(value, dict):
         for key, member in value.items():
-            yield from _leaves(f"{name}.{key}" if name else str(key), member, depth + 1)
+            header = f"{name}.{key}" if name else str(key)
+            if type(member) is not str:
+                yield from _leaves(header, member, depth + 1)
+            elif member:  # Most cells are such, and a call for each would double the time.
+                yield header, member
     elif isinstance(value, list | tuple | set | np.ndarray):
         for member in value:
             yield from _leaves(name, member, depth + 1)

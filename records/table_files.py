@@ -156,8 +156,10 @@ def _json_lines(path: Path, text: str) -> dict[str, pa.Array]:
     def objects() -> Iterator[object]:
         for number, line in enumerate(_lines(path, text), 1):
             if line.strip():
-                with explained(f"{path}, line {number}: not a JSON object on one line", orjson.JSONDecodeError):
+                try:
                     value = orjson.loads(line)
+                except orjson.JSONDecodeError as error:
+                    raise CatalinkError(f"{path}, line {number}: not a JSON object on one line: {error.msg}") from None
                 if not isinstance(value, dict):
                     raise CatalinkError(f"{path}, line {number}: not a JSON object; JSON Lines has one to a line")
                 yield value

@@ -74,7 +74,7 @@ class Urls:
         rows = relationships(tables, table, pc.field("ended") == "t", keep=False)
         self._numbers = Lookup(rows["entity0"], rows["entity1"])
         # Most of the url table belongs to releases and recordings.
-        wanted = pa.array(np.unique(_numbers(rows["entity1"])))
+        wanted = pc.unique(rows["entity1"])
         is_wanted = Lookup(wanted, wanted)
         found = [batch.filter(is_wanted.first(batch["id"]).is_valid()) for batch in tables.batches("url")]
         urls = pa.concat_tables(found) if found else tables.read("url")
