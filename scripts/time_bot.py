@@ -1,8 +1,6 @@
 """Time the bot's commands at their usual size and at ten times that, on generated data and against the fakes.
 
-    python -m scripts.time_bot
-
-Training and linking, which are most of `catalink run`, are timed by the linker's scripts.
+python -m scripts.time_bot
 """
 
 import json
@@ -21,6 +19,8 @@ from store.database import Store
 from store.edit_log import all_batches
 from store.parts import Part, items_of, records_of
 from store.row_models import Credit
+from tests.catalink.test_run import make_people
+from tests.catalink.test_run import write_dump as write_people
 from tests.ingester.fake_mixnmatch import FakeMixnmatch
 from tests.ingester.fake_wikibase import PASSWORD, USER, FakeWikibase
 from tests.ingester.loopback import served
@@ -28,6 +28,7 @@ from tests.ingester.scenes import ACTOR, pair, put, put_links, tid
 from tests.wikidata.entities import item, write_dump
 
 ITEMS, LINKED, LINKS, EDITS = 100_000, 10_000, 10_000, 20
+PEOPLE = 8_000
 FILM = get_entity("imdb", "audiovisual_work")
 ITEM_LINE = '{{"qid":"Q{0}","tid":[{1}],"name":["Person {0}"],"born":[["1950-01-01T00:00:00Z",9]]}}\n'
 
@@ -109,6 +110,22 @@ def measure(scale):
             yield command.replace("sync", "catalink sync"), usual, timed(line, folder, **settings | empty)
 
 
+def measure_run(scale):
+    """Smaller, since it trains and evaluates. Two items in three are linked."""
+    people = make_people(PEOPLE * scale)
+    with tempfile.TemporaryDirectory() as name:
+        write_people(Path(name, "name.basics.tsv"), people)
+        with Path(name, "items.jsonl").open("w") as file:
+            for n, (person, year) in list(people.items())[: len(people) // 10]:
+                print(
+                    json.dumps({"qid": f"Q{n}", "tid": tid(n) if n % 3 else None, "name": person, "born": year}),
+                    file=file,
+                )
+        timed(["catalink", "importer", "wikidata", "imdb", "actor", "--dump", "items.jsonl"], name)
+        cost = timed(["catalink", "run", "imdb", "--dump", "name.basics.tsv"], name)
+    return "catalink run", f"{PEOPLE:,} records and {PEOPLE // 10:,} items", cost
+
+
 if __name__ == "__main__":
-    usual, large = (list(measure(scale)) for scale in (1, 10))
+    usual, large = ([*measure(scale), measure_run(scale)] for scale in (1, 10))
     print_growth((*small, big[2]) for small, big in zip(usual, large, strict=True))

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import ColumnElement, Row, Select, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, func, insert, select
 from sqlalchemy.orm import Session, aliased
 
 from records.catalogs import Collection
@@ -101,23 +100,13 @@ def offers_in(session: Session, collection: Collection, channel: str) -> list[Of
     return list(session.scalars(select(Offer).filter_by(**scope(collection), channel=channel)))
 
 
-def record_offers(
-    store: Store,
-    collection: Collection,
-    channel: str,
-    pairs: Iterable[Pair],
-    arrived_at: datetime | None = None,
-) -> None:
-    where, wanted = {**scope(collection), "channel": channel}, set(pairs)
+def record_offers(store: Store, collection: Collection, channel: str, pairs: Iterable[Pair]) -> None:
+    where = {**scope(collection), "channel": channel}
     with store.session() as session:
-        rows = session.execute(select(Offer.qid, Offer.tid, Offer.arrived_at).filter_by(**where))
-        arrivals = {(qid, tid): arrival for qid, tid, arrival in rows}
-        new = wanted - arrivals.keys()
-        arriving = {pair for pair in wanted - new if arrived_at and not arrivals[pair]}
-        for statement, some, more in ((insert(Offer), new, {"checked_at": now()}), (update(Offer), arriving, {})):
-            if some:
-                fields = {**where, "arrived_at": arrived_at, **more}
-                session.execute(statement, [{"qid": qid, "tid": tid, **fields} for qid, tid in some])
+        offered = map(tuple, session.execute(select(Offer.qid, Offer.tid).filter_by(**where)))
+        if new := set(pairs).difference(offered):
+            fields = {**where, "checked_at": now()}
+            session.connection().execute(insert(Offer), [{"qid": qid, "tid": tid, **fields} for qid, tid in new])
 
 
 def _counts() -> ColumnElement[bool]:

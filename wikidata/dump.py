@@ -20,6 +20,7 @@ from records.catalogs import Entity, get_catalog
 from records.lists import Array
 from store.database import Store
 from store.models import Import
+from store.pairs import table_of
 from wikidata import properties
 from wikidata.digests import Digest, digest_of, labels_of
 from wikidata.dump_lines import Block, blocks_of
@@ -27,7 +28,7 @@ from wikidata.entity_json import Empty, EntityJson, Labelled, Statement, accepte
 from wikidata.hierarchy import selectors_with_subclasses
 from wikidata.notebook import Notebook, open_notebook
 from wikidata.selection import is_selected
-from wikidata.source import HOLDINGS, TIES, Selectors, table_of
+from wikidata.source import HOLDINGS, TIES, Selectors
 from wikidata.storing import reading_wikidata, store_items
 
 _ENTITY, _LABELLED = msgspec.json.Decoder(EntityJson), msgspec.json.Decoder(Labelled)

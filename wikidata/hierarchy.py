@@ -6,8 +6,9 @@ from typing import TypeAlias
 import pyarrow as pa
 
 from records.catalogs import Entity, all_entities
+from store.pairs import table_of
 from wikidata.properties import selectors_of
-from wikidata.source import Selectors, Source, table_of
+from wikidata.source import Selectors, Source
 
 Neighbours: TypeAlias = Callable[[Sequence[str]], Mapping[str, list[str]]]
 

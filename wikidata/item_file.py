@@ -14,6 +14,7 @@ from records import lists, schema
 from records.catalogs import Collection, Entity
 from records.dates import DAY
 from records.identifiers import are_identifiers
+from records.written_dates import parse_date
 from runtime.cluster import distribute
 from runtime.errors import CatalinkError
 from runtime.files import line_blocks, open_dump
@@ -183,11 +184,22 @@ def _dates(column: pa.Array, ignored: Counter[str]) -> pa.Array:
     for text, count in zip(encoded.dictionary.to_pylist(), counts, strict=True):
         stamp, _, precision = text.partition("|")
         try:
-            dates.append(read_time(stamp, int(precision or DAY)))
+            dates.append(_date(stamp, int(precision or DAY)))
         except ValueError:
             dates.append(None)
             ignored['a date that is not like ["1952-03-11T00:00:00Z", 11] or "1952-03-11"'] += count
     return lists.distinct(lists.replace_values(column, pa.array(dates, pa.string()).take(encoded.indices)))
+
+
+def _date(stamp: str, precision: int) -> str | None:
+    """Raises `ValueError` unless it is Wikidata's form, or another with a full year and only one reading."""
+    try:
+        return read_time(stamp, precision)
+    except ValueError:
+        readings = {parse_date(stamp, day_first=order) for order in (True, False)} - {None}
+        if len(readings) != 1 or not re.search(r"\b\d{4}\b", stamp):
+            raise
+        return read_time(str(readings.pop()), precision)
 
 
 def _refuse_if_unusable(path: Path, entity: Entity, records: pa.Table, tally: _Tally) -> None:

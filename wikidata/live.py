@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from runtime.progress import note, step
 from store.models import now
+from store.pairs import table_of
 from wikidata.api import EVERYTHING, Json, checked, get_entities, open_paced_client
 from wikidata.digests import DIGEST_VERSION, digest_of, labels_of
 from wikidata.entity_json import EntityJson, Labelled, Revision
@@ -20,7 +21,7 @@ from wikidata.notebook import Notebook, Section, in_batches, open_notebook
 from wikidata.properties import SUBCLASS_OF
 from wikidata.settings import WikidataSettings
 from wikidata.slices import Slice, answers
-from wikidata.source import HOLDINGS, TIES, Selectors, table_of
+from wikidata.source import HOLDINGS, TIES, Selectors
 from wikidata.sparql import QueryService, Row
 
 _HOUR = 3600

@@ -7,13 +7,14 @@ import pyarrow.compute as pc
 
 from records import lists, schema
 from records.catalogs import Collection, Entity
+from store.pairs import table_of
 from wikidata import properties
 from wikidata.digests import Digest
 from wikidata.entity_json import DEPRECATED
 from wikidata.hierarchy import selectors_with_subclasses
 from wikidata.item_records import record_of
 from wikidata.notebook import in_batches
-from wikidata.source import TIES, Selectors, Source, table_of
+from wikidata.source import TIES, Selectors, Source
 
 _ROWS_PER_BATCH = 10_000
 _HUMAN = "Q5"

@@ -44,7 +44,3 @@ class Source(Protocol):
 
     def ties(self, pids: Sequence[str], qids: Sequence[str]) -> pa.Table:
         """The other items that name these in a best statement of one of the properties, as `TIES`."""
-
-
-def table_of(rows: Sequence[Sequence[str]], schema: pa.Schema) -> pa.Table:
-    return pa.table(list(map(list, zip(*rows, strict=True))), schema=schema) if rows else schema.empty_table()

@@ -18,13 +18,14 @@ from runtime.skipped import describe_skipped, refuse_if_mostly_bad
 from store.database import Store
 from store.derived import Columns, batch_writer
 from store.models import Import
+from store.pairs import table_of
 from store.parts import ITEM_REDIRECTS, SUBCLASSES, Part, holdings_of, items_of
 from store.reading import is_readable, read_part
 from store.writing import Replacement, replacing
 from wikidata.hierarchy import updated_hierarchy
 from wikidata.items import LIVE, fetched_ids
 from wikidata.selection import Selection
-from wikidata.source import HOLDINGS, Source, table_of
+from wikidata.source import HOLDINGS, Source
 
 # From one whole dump to the next, far fewer than this share of holders are deleted or merged.
 _MOST_LOST_HOLDINGS = 0.05

@@ -26,13 +26,13 @@ LINKED, WITH_DATES, NAME_ONLY = range(1, 241), range(241, 281), range(281, 291)
 HEADER = "nconst\tprimaryName\tbirthYear\tdeathYear\tprimaryProfession\tknownForTitles\n"
 
 
-def make_people():
+def make_people(count=600):
     chance = random.Random(7)
 
     def word():
         return "".join(chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") for _ in range(3)).title()
 
-    return {n: (f"{word()} {word()}", chance.randrange(1900, 2000)) for n in range(1, 601)}
+    return {n: (f"{word()} {word()}", chance.randrange(1900, 2000)) for n in range(1, count + 1)}
 
 
 def write_dump(path, people):

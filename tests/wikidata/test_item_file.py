@@ -167,6 +167,12 @@ def test_gender_in_any_language(load, store):
     assert [each["gender"] for each in stored_items(store).values()] == [gender for _, gender in cases]
 
 
+def test_a_date_in_another_spelling_is_read_if_it_has_one_reading(load, store):
+    spellings = ["21/03/1952", "3/21/1952", "21.03.1952", "21 Mar 1952", "01/02/1952", "21/03/52"]
+    load("".join(json.dumps({"qid": f"Q{n}", "name": "A", "born": each}) + "\n" for n, each in enumerate(spellings, 1)))
+    assert [each["born"] for each in stored_items(store, ACTOR).values()] == [["1952-03-21"]] * 4 + [[]] * 2
+
+
 def test_bc_and_vague_dates(load, store):
     stamps = [["-0044-03-15T00:00:00Z", 11], ["1901-00-00T00:00:00Z", 7], ["2000-00-00T00:00:00Z", 3]]
     load(lines(BO | {"born": stamps}))
