@@ -55,7 +55,7 @@ function sumUp(mentions, reply) {
   const remarks = [
     `${mentions.length} ${mentions.length === 1 ? "mention" : "mentions"}, ${linked} linked.`,
     reply.is_cut && "There was more: only the first part is shown.",
-    !reply.has_tagger && "Found by the dictionary alone: catalink text train adds types and unknown names.",
+    !reply.has_tagger && "No tagger is trained, so only the dictionary's names are found.",
   ];
   say(remarks.filter(Boolean).join(" "));
   const types = [...new Set(mentions.map((each) => each.type))].filter(Boolean).sort();

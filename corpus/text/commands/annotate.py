@@ -58,7 +58,7 @@ def command(
 
     paths, annotator = by_id(list(files)), Annotator(open_store(), language, method)
     if not annotator.has_tagger:
-        note(f"No tagger is trained for {annotator.language}, so the dictionary finds the mentions, without types.")
+        note(f"No tagger is trained for {annotator.language}, so only the dictionary's names are found.")
     with ExitStack() as held:
         file = (
             held.enter_context(held.enter_context(written_whole(output)).open("w", encoding="utf-8"))
