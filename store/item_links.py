@@ -18,6 +18,7 @@ from store.ledger import Action, Edit, Merge, State, Verdict
 from store.models import Import
 from store.pairs import Merges, table_of, union, without
 from store.parts import ITEM_REDIRECTS, Part, holdings_of, items_of, redirects_of
+from store.reading import open_if_whole
 from store.verdicts import standing_verdicts
 
 Record = tuple[Collection, str]
@@ -92,7 +93,7 @@ def _imported(store: Store, collection: Collection, merges: Merges, imports: lis
         return [_numbered(table_of([]))] * 2
     folder = derived.folder_for(store, stating + _imports_of([redirects_of(collection), ITEM_REDIRECTS], imports))
     paths = [folder / f"{kind}_links.{len(merges.items)}.arrow" for kind in ("stated", "deprecated")]
-    if not all(path.exists() for path in paths):
+    if not all(map(open_if_whole, paths)):
         stated, deprecated = map(merges.of_both, held_links(store, collection))
         # An item that has the successor of its deprecated identifier says nothing against that record.
         doubted = without(deprecated, stated.filter(pc.is_in(stated["qid"], lists.whole(deprecated["qid"]))))

@@ -63,6 +63,14 @@ def test_a_link_that_we_took_off_wikidata_is_gone(store, sandbox, expected):
     assert held(links) == expected
 
 
+def test_a_cut_off_index_is_built_again(store):
+    put_holdings(store, (*pair(1), "normal"))
+    held(ItemLinks(store))
+    (path,) = store.home.glob("cache/*/stated_links*")
+    path.write_bytes(path.read_bytes()[:100])
+    assert held(ItemLinks(store)) == {"Q1": [tid(1)]}
+
+
 def test_merges_are_followed_on_both_sides(store):
     put_holdings(store, (*pair(1), "normal"), (*pair(2), "normal"))
     put(store, redirects_of(PEOPLE), [{"old_id": tid(2), "new_id": tid(8)}])
