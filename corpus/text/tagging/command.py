@@ -48,7 +48,7 @@ def train(files: tuple[Path, ...], language: str, dev: Path | None, as_json: boo
     columns = Columns(*(options.pop(f"{name}_column") for name in ("token", "tag", "pos", "entity")))
     sentences = [sentence for path in files for sentence in read_conll(path, columns)]
     held_out = read_conll(dev, columns) if dev else None
-    trained = train_tagger(workspace(), language.strip().lower(), sentences, held_out, Settings(**options))
+    trained = train_tagger(workspace(), language, sentences, held_out, Settings(**options))
     scores = {name: getattr(trained.held_out, name) for name in ("precision", "recall", "f1")}
     if as_json:
         print_json({**vars(trained), "path": str(trained.path), "held_out": scores})

@@ -17,7 +17,7 @@ COLUMNS = ("pos", "entities")
 UNKNOWN = 0  # the number of a rare, new or missing value
 
 _MOST_VALUES, _SPECIAL_TOKENS = 30_000, 32
-_CHINESE = ("zh", "cmn", "yue", "wuu", "gan")
+_CHINESE = ("zh", "yue", "wuu", "gan")
 _DIGIT = regex.compile(r"\d")
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-import regex
 
 from corpus.text.mentions import Mention
 from corpus.text.tagging.conll import Sentence
@@ -19,9 +18,9 @@ from corpus.text.tagging.passages import Passage, of_sentence, of_text
 from records.lists import Array
 from runtime.errors import CatalinkError, cause_of
 from runtime.files import written_whole
+from store.anchors import language_code
 
 FORMAT = 1
-LANGUAGE = regex.compile(r"[a-z]{2,12}(?:-[a-z0-9]{1,12}){0,3}")
 
 _LIBRARIES = ("keras", "tensorflow", "ctranslate2", "huggingface_hub", "rjieba", "safetensors", "tokenizers")
 _KINDS = {"encoder": "corpus.text.tagging.encoder:Encoder", "glove": "corpus.text.tagging.glove:WordVectors"}
@@ -87,9 +86,7 @@ def require_libraries() -> None:
 
 
 def tagger_file(home: Path, language: str) -> Path:
-    if not LANGUAGE.fullmatch(language):
-        raise CatalinkError(f"{language!r} is no language code such as en, es or zh")
-    return home / "taggers" / f"{language}.zip"
+    return home / "taggers" / f"{language_code(language)}.zip"
 
 
 def save_tagger(tagger: Tagger, pretrained_files: Mapping[str, bytes], path: Path) -> None:
@@ -105,7 +102,7 @@ def save_tagger(tagger: Tagger, pretrained_files: Mapping[str, bytes], path: Pat
 
 def load_tagger(home: Path, language: str) -> Tagger | None:
     """None if none was trained for the language in that workspace."""
-    if not LANGUAGE.fullmatch(language) or not (path := tagger_file(home, language)).exists():
+    if not (path := tagger_file(home, language)).exists():
         return None
     require_libraries()
     import safetensors.numpy

@@ -17,6 +17,7 @@ from corpus.text.tagging.tagger import Design, Tagger, require_libraries, save_t
 from corpus.text.tagging.tags import tags_of
 from runtime.errors import CatalinkError, explained
 from runtime.progress import note, step
+from store.anchors import language_code
 
 MOST_TOKENS = 3_000_000  # Their vectors are all kept in memory: 1.5 kB each from the default model.
 MOST_TYPES = 100
@@ -46,6 +47,7 @@ def train_tagger(
     """Replaces the language's tagger once the new one is whole. Without `held_out`, a tenth of the sentences is."""
     settings, path = settings or Settings(), tagger_file(home, language)
     require_libraries()
+    _check_ignored(settings.ignored_types, [*sentences, *(held_out or [])])
     if held_out is None:
         sentences, held_out = _parted(sentences)
     passages, checks = (_passages(part, settings.ignored_types) for part in (sentences, held_out))
@@ -58,7 +60,7 @@ def train_tagger(
 
     keras.utils.set_random_seed(settings.seed)
     with explained(f"cannot use {settings.embeddings}", ValueError, RuntimeError):
-        tagger = Tagger(Design(types, Features.learnt(passages, language).vocabularies, kind), files)
+        tagger = Tagger(Design(types, Features.learnt(passages, language_code(language)).vocabularies, kind), files)
     with step("Encoding", sum(len(each.tokens) for each in (*passages, *checks))) as advance:
         examples, questions = tagger.encoded(passages, advance), tagger.encoded(checks, advance)
     numbers = {tag: number for number, tag in enumerate(tagger.network.tags)}
@@ -79,6 +81,13 @@ def train_tagger(
         )
     save_tagger(tagger, files, path)
     return Trained(path, types, best.counts, best.epoch, best.epochs)
+
+
+def _check_ignored(ignored_types: Collection[str], sentences: Sequence[Sentence]) -> None:
+    types = {tag[2:] for sentence in sentences for tag in sentence.tags if tag != "O"}
+    for kind in ignored_types:
+        if kind.lower() not in map(str.lower, types):
+            raise CatalinkError(f"there is no type {kind} to ignore; the files have {', '.join(sorted(types))}")
 
 
 def _parted(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:

@@ -13,10 +13,14 @@ from corpus.text.tagging.tagger import load_tagger, tagger_file
 from runtime.errors import CatalinkError
 from tests.corpus.text.tagging.made_up import CHINESE, ENGLISH, write_corpus, write_encoder
 
+# pytest undoes the filter that the network's module sets.
+pytestmark = pytest.mark.filterwarnings("ignore:Layer .* was passed an input with a mask")
+
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(fitting, "_BATCH", 60)
+    monkeypatch.setattr("corpus.text.tagging.tagger._PASSAGES_AT_ONCE", 7)
 
 
 def found(tagger, text):
@@ -38,8 +42,8 @@ def test_a_tagger_trained_with_an_encoder_and_columns_reads_raw_text(run, home, 
     assert found(tagger, text) == names
     assert found(tagger, "") == found(tagger, " \r\n") == []
     with ThreadPoolExecutor(3) as pool:
-        texts = [f"{text}\n\n" * times for times in (1, 5, 200)]
-        assert list(pool.map(lambda each: found(tagger, each), texts)) == [names * times for times in (1, 5, 200)]
+        texts = [f"{text}\n\n" * times for times in (1, 2, 5)]
+        assert list(pool.map(lambda each: found(tagger, each), texts)) == [names * times for times in (1, 2, 5)]
     assert found(tagger, "\ud83d " + "x" * 5000 + " , " * 500 + text)[-4:] == names
 
 
@@ -80,7 +84,8 @@ def test_training_stops_early_and_keeps_the_best_epoch(home, tmp_path, monkeypat
 @pytest.mark.parametrize(
     ("sentences", "options", "message"),
     [
-        (60, ["--language", "../en"], "no language code"),
+        (60, ["--language", "../en"], "not the code of a Wikipedia"),
+        (60, ["--ignore-type", "MISC"], "no type MISC to ignore; the files have LOC, PER"),
         (5, [], "give more sentences"),
         (60, ["--ignore-type", "PER", "--ignore-type", "LOC"], "have no mentions"),
         (60, ["--embeddings", "/missing/vectors.txt"], "no file, no folder and no name of a model"),
