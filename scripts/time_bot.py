@@ -27,7 +27,7 @@ from tests.ingester.loopback import served
 from tests.ingester.scenes import ACTOR, pair, put, put_links, tid
 from tests.wikidata.entities import item, write_dump
 
-ITEMS, LINKED, LINKS, EDITS = 100_000, 10_000, 10_000, 20
+ITEMS, LINKED, LINKS, EDITS = 100_000, 5_000, 5_000, 20
 PEOPLE = 8_000
 FILM = get_entity("imdb", "audiovisual_work")
 ITEM_LINE = '{{"qid":"Q{0}","tid":[{1}],"name":["Person {0}"],"born":[["1950-01-01T00:00:00Z",9]]}}\n'

@@ -21,6 +21,7 @@ from runtime.parallel import read_ahead
 
 _BLOCK_SIZE = 1 << 20  # small enough to stay in the processor's cache
 _LONGEST_LINE = 64 << 20
+_SHORTEST_ENTITY = 8  # bytes a line, on average; a flood of empty lines would take hours
 _MOST_DIGITS = 10
 _WRAPPING = b" \t\r\n,[]" + codecs.BOM_UTF8  # what may stand around an entity on its line
 _OWN_ID = re.compile(rb'\{[^{\n]*?"id": ?"([A-Z]\d+)"')
@@ -32,9 +33,11 @@ class Block:
 
     def __init__(self, text: bytes) -> None:
         self._text, self._bytes = text, np.frombuffer(text, np.uint8)
-        self._starts = [0]
+        self._starts, most = [0], max(len(text) // _SHORTEST_ENTITY, 1000)
         while self._starts[-1] < len(text):  # Lines are so long that this beats a search by NumPy.
             self._starts.append(text.find(b"\n", self._starts[-1]) + 1 or len(text))
+            if len(self._starts) > most:
+                raise ValueError("its lines are too short to hold entities")
 
     def line(self, number: int) -> bytes:
         """The entity's JSON; empty for a line of the dump's own brackets."""
@@ -101,7 +104,10 @@ def _keys_by_shift(pids: tuple[str, ...]) -> dict[np.uint64, Array]:
 
 def blocks_of(path: Path) -> Iterator[Block]:
     """One pass over the dump, which another thread decompresses meanwhile."""
-    return map(Block, read_ahead(_texts(path)))
+    for text in read_ahead(_texts(path)):
+        with explained(f"cannot read {path}", ValueError):
+            block = Block(text)
+        yield block
 
 
 def _texts(path: Path) -> Iterator[bytes]:

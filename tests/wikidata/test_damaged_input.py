@@ -66,6 +66,12 @@ def test_an_endless_line_is_refused(run, tmp_path, kind):
     assert "cannot read" in run("importer", "wikidata", "imdb", "actor", "--dump", tmp_path / "items.gz", code=1).stderr
 
 
+def test_a_dump_flooded_with_empty_lines_is_refused(store, tmp_path):
+    (tmp_path / "dump").write_text(json.dumps(ENTITIES[0]) + "\n" * 100_000)
+    with pytest.raises(CatalinkError, match="too short"):
+        import_items(store, [ACTOR], tmp_path / "dump")
+
+
 def test_a_damaged_entity_is_malformed_or_gives_a_record():
     for chance in chances(1000):
         with suppress(msgspec.ValidationError):
