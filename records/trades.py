@@ -9,10 +9,6 @@ from records.declared import declared
 from records.lists import Array
 
 
-def trade_names() -> list[str]:
-    return list(declared("trades"))
-
-
 def stated_trades(occupations: pa.Array) -> Array:
     """For each row of a list column of QIDs."""
     encoded = pc.dictionary_encode(lists.whole(occupations).flatten())

@@ -16,7 +16,7 @@ GZIP, _BZIP2 = b"\x1f\x8b", b"BZh"
 COMPRESSIONS = (GZIP, _BZIP2, b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 READ_SIZE = 1 << 20
 
-# Dumps unpack to between 3 and 30 times their size.
+# Far above what real text reaches, and far below the 1,000 of gzip's densest bomb.
 HIGHEST_RATIO = 200
 HARMLESS_SIZE = 128 << 20
 

@@ -12,7 +12,7 @@ from runtime.files import open_dump
 
 _TAR_MAGIC, _TAR_MAGIC_OFFSET = b"ustar", 257
 _READ_SIZE, _LARGEST_READ = 1 << 20, 64 << 20
-_MOST_FILES = 10_000  # An export has some 400, and tarfile remembers each.
+_MOST_FILES = 10_000  # An export has one for each table, and tarfile remembers each.
 
 
 def check_export(path: Path) -> None:

@@ -27,6 +27,7 @@ _QID = r"(?i)(?:^|[/:])(?P<qid>Q[1-9]\d*)$"
 _URL = r"(?i)^(?:https?://\S+|[\w-]+(?:\.[\w-]+)+(?:[/?]\S*)?)$"
 _INVERTED_NAME = r"^([^,]+), ?([^,]+),?$"
 _SUFFIX = r"(?i), (?:[js]r|i+|iv)\.?$"
+_FORMATTED_NUMBER = r"^(?:\d+|\d{1,3}(?:[.,'\pZ]\d{3})+)(?:[.,]00?)?$"
 _ROUNDED = r"^\d[.,]\d+E\+\d\d$"
 
 
@@ -195,10 +196,14 @@ def _if_life(texts: pa.Array) -> pa.Array:
 
 
 def _identifiers_of(pid: str, texts: pa.Array) -> pa.Array:
-    """A cell may hold the address of the identifier's page."""
+    """A cell may hold the address of the identifier's page, or a spreadsheet's number such as 50,566,653."""
     are_urls = pc.match_substring_regex(texts, r"(?i)^(?:https?://|[\w.-]+\.[a-z]+/)")
     paged = lists.apply_where(identifiers.from_urls, texts, are_urls)
-    return pc.if_else(pc.starts_with(paged, f"{pid}:").fill_null(False), paged, identifiers.cleaned(tag(pid, texts)))
+    as_written = identifiers.cleaned(tag(pid, texts))
+    formatted = pc.if_else(pc.match_substring_regex(texts, _FORMATTED_NUMBER), texts, None)
+    digits = pc.replace_substring_regex(formatted, r"[.,]00?$|\D", "")
+    own_pages = pc.if_else(pc.starts_with(paged, f"{pid}:"), paged, None)
+    return pc.coalesce(own_pages, as_written, identifiers.cleaned(tag(pid, digits)))
 
 
 def _if_url(texts: pa.Array) -> pa.Array:

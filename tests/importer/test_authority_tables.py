@@ -84,3 +84,11 @@ def test_the_ends_of_a_life(life, ends):
 )
 def test_a_life_is_taken_off_a_name(heading, parts):
     assert tuple(part[0].as_py() for part in split_headings(pa.array([heading]))) == parts
+
+
+def test_an_identifier_that_was_saved_as_a_number_is_kept(store, run, tmp_path):
+    cells = ["50566650.0", "50,566,650", "50.566.650", "50\xa0566\xa0650", "5.05667E+07", "505666.5"]
+    (tmp_path / "table").write_text("id;name;viaf\n" + "".join(f"{n};Ada;{cell}\n" for n, cell in enumerate(cells)))
+    run("importer", "import", "authors", "--dump", tmp_path / "table", "--kind", "person")
+    found = [row["identifiers"] for row in records(store, "authors", "records").values()]
+    assert found == [["P214:50566650"]] * 4 + [[], []]

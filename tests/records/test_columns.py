@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from records import lists, schema
 from records.catalogs import all_entities, get_entity
+from records.declared import declared
 from records.hashing import hash_texts
-from records.trades import described_trades, stated_trades, trade_names
+from records.trades import described_trades, stated_trades
 from runtime.errors import CatalinkError
 
 ROWS = st.lists(st.lists(st.sampled_from(["a", "b", "t:a", "t:", "é"]), max_size=4), max_size=6)
@@ -45,7 +46,7 @@ def test_hashes_are_equal_for_equal_texts_only(texts):
 
 def test_trades():
     def named(bits):
-        return [[name for bit, name in enumerate(trade_names()) if each >> bit & 1] for each in bits]
+        return [[name for bit, name in enumerate(declared("trades")) if each >> bit & 1] for each in bits]
 
     descriptions = [["US-amerikanische Filmregisseurin"], ["актёр"], ["factory owner"], []]
     assert named(described_trades(column(descriptions))) == [["director"], ["actor"], [], []]
