@@ -85,7 +85,9 @@ def read_block(path: Path, block: tuple[Site, bytes]) -> Reading:
     labels, beginnings = names_of(lists.whole(links["label"]))
     is_counted = (roles[sources] == Role.ARTICLE) & (labels["key"] > 0) & (targets != keys[sources])
     is_listed = _are_entries(parsed.prose, links, roles[sources] == Role.DISAMBIGUATION)
-    listed, listed_beginnings = names_of(short_titles(titles.take(sources[is_listed]), r" ?\(.*\)$"))
+    listing, listing_of = np.unique(sources[is_listed], return_inverse=True)
+    listed, listed_beginnings = names_of(short_titles(titles.take(listing), r" ?\(.*\)$"))
+    listed = {name: column[listing_of] for name, column in listed.items()}
     anchors = table_of(NAMES, **labels, target=targets, number=sources).filter(is_counted)
     entries = table_of(NAMES, **listed, target=targets[is_listed], number=sources[is_listed], naming=Naming.LISTED)
 

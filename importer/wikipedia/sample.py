@@ -11,20 +11,24 @@ from records.hashing import text_bytes
 from records.sorted_keys import counted
 from store.anchors import DictionaryWriter
 
-MOST_PAGES, MOST_BYTES = 3000, 12 << 20
+MOST_PAGES, MOST_BYTES = 3000, 16 << 20
 
-_PAGES_AT_ONCE = 50
+_PAGES_AT_ONCE, _BYTES_PER_LINK = 50, 24
 
 
 class Sample:
     def __init__(self) -> None:
         self._tables: list[pa.Table] = []
+        self._added_bytes = 0
         self._highest = np.uint64(np.iinfo(np.uint64).max)
 
     def offer(self, texts: pa.Table) -> None:
-        self._tables.append(texts.filter(lists.to_numpy(texts["key"]) <= self._highest))
-        if sum(table.nbytes for table in self._tables) > 3 * MOST_BYTES or len(self._tables) > MOST_PAGES:
-            self._tables = [self._lowest()]
+        low = texts.filter(lists.to_numpy(texts["key"]) <= self._highest)
+        if len(low) or not self._tables:
+            self._tables.append(low)
+            self._added_bytes += low.nbytes
+        if self._added_bytes > MOST_BYTES:
+            self._tables, self._added_bytes = [self._lowest()], 0
 
     def write(self, titles: Titles, writer: DictionaryWriter) -> None:
         sample = self._lowest()
@@ -43,7 +47,8 @@ class Sample:
 
     def _lowest(self) -> pa.Table:
         offered = pa.concat_tables(self._tables).sort_by("key")
-        fitting = np.cumsum(lists.to_numpy(pc.binary_length(offered["text"]))).searchsorted(MOST_BYTES)
+        sizes = lists.to_numpy(pc.binary_length(offered["text"])) + _BYTES_PER_LINK * lists.lengths(offered["names"])
+        fitting = np.cumsum(sizes).searchsorted(MOST_BYTES)
         if (count := min(int(fitting), MOST_PAGES)) < len(offered):
             self._highest = np.uint64(offered["key"][count].as_py() - 1)
         return offered.take(np.arange(count))

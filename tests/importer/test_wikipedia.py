@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from importer.wikipedia import spill, sql_dumps, xml_pages
+from importer.wikipedia import sample, spill, sql_dumps, xml_pages
 from importer.wikipedia.importing import import_wikipedia
 from records.sorted_keys import find
 from records.text_keys import name_keys
@@ -109,6 +109,13 @@ def test_counts_agree_with_plain_counting_however_the_work_is_cut(store, tmp_pat
     monkeypatch.setattr(xml_pages, "BLOCK_SIZE", 2000)
     import_pages(store, tmp_path, pages)
     assert contents(store) == at_once
+
+
+def test_the_sample_is_the_pages_with_the_lowest_hashes(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(sample, "MOST_BYTES", 500)
+    monkeypatch.setattr(xml_pages, "BLOCK_SIZE", 2000)
+    import_pages(store, tmp_path, {f"P{number}": "x" * 98 for number in range(40)})
+    assert Dictionary(store, "en")["sample_pages"].tolist() == [0, 1, 2, 3, 4]
 
 
 LAYOUTS = {

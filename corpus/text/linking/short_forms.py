@@ -77,7 +77,8 @@ def _fits(text: str, short: Answer, full: Answer) -> bool:
         # "Paris" after "Paris Hilton" is the city, unless a tagger has said that it is a person.
         is_surname = _plain(words).endswith(form) and "of" not in words
         return is_surname or _is_person(said) or is_unknown
-    return is_unknown
+    # "Atlas" need not be the Atlas Mountains. A page without a type may well be a person's.
+    return is_unknown and (bool(said and said == full.mention.type) or (not kind and form == _plain(words[-1:])))
 
 
 def _is_person(kind: str | None) -> bool:

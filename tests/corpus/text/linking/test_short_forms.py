@@ -27,6 +27,8 @@ def followed(text, *given):
         (("Paris Hilton", None, 1, "PER"), ("Paris", "PER", 2, "LOC"), 1),
         (("Catherine of Aragon", None, 1, "PER"), ("Aragon", None, 2, "LOC"), 2),
         (("New Mexico", None, 1, "LOC"), ("Mexico", None, 2, "LOC"), 2),
+        (("Atlas Mountains", None, 1, "LOC"), ("Atlas", None, -1, None), -1),
+        (("Immanuel Kant", None, 1, None), ("Kant", None, -1, None), 1),
         (("Zork Industries", "ORG", 1, None), ("Zork", "ORG", -1, None), 1),
         (("Federal Bureau of Investigation", None, 1, "ORG"), ("F.B.I.", None, -1, None), 1),
         (("Department of Justice", None, 1, "ORG"), ("DOJ", None, -1, None), 1),
