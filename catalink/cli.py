@@ -7,14 +7,14 @@ main = Commands(
     "Link Wikidata items to the records of large catalogs.",
     {
         "demo": "catalink.demo.command:command",
-        "persons": "corpus.persons.command:command",
         "run": "catalink.run.command:command",
         "serve": "catalink.web.command:command",
-        "experts": "corpus.experts.command:command",
-        "text": "corpus.text.cli:main",
         "sync": "catalink.sync:command",
         "importer": "importer.cli:main",
         "linker": "linker.cli:main",
         "ingester": "ingester.cli:main",
+        "text": "corpus.text.cli:main",
+        "persons": "corpus.persons.command:command",
+        "experts": "corpus.experts.command:command",
     },
 )

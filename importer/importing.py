@@ -10,7 +10,7 @@ from importer.offers import Offer
 from records.catalogs import Catalog, built_in_catalogs, get_catalog
 from runtime.errors import CatalinkError
 from runtime.http import open_client
-from store.database import Store
+from store.database import DEMO, Store
 from store.models import Import
 from store.reading import is_imported
 
@@ -25,6 +25,8 @@ def import_catalog(store: Store, catalog_name: str, dumps: Sequence[Path] = (), 
     with store.lock(f"import_{catalog.name}", f"importing {catalog.name}"):
         if dumps:
             return load_dumps(store, catalog, [Dump(Path(path)) for path in dumps], force)
+        if store.fact(DEMO):
+            raise CatalinkError("the demo's store takes no download; point CATALINK_HOME at another folder")
         return _import_newest(store, catalog, force)
 
 

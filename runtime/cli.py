@@ -34,8 +34,11 @@ class Commands(click.Group):
         return list(self._locations)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        location = self._locations.get(cmd_name)
-        return pkgutil.resolve_name(location) if location else None
+        if cmd_name not in self._locations:
+            return None
+        command: click.Command = pkgutil.resolve_name(self._locations[cmd_name])
+        command.short_help = command.get_short_help_str(sys.maxsize)  # Else the list of commands cuts it short.
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -14,6 +14,7 @@ from importer.importing import import_catalog
 from records.catalogs import all_catalogs, all_entities
 from runtime.errors import CatalinkError
 from store.database import DEMO, Store
+from tests.importer.dump_server import serve_dumps
 
 WORLD = make_world(size=700)
 
@@ -57,6 +58,13 @@ def test_a_folder_that_is_no_demo_is_left_alone(run, tmp_path):
     (tmp_path / "inputs").mkdir()
     assert "is not a demo" in run("demo", "--folder", tmp_path, code=1).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["inputs"]
+
+
+def test_no_real_dump_is_downloaded_into_a_demo(run, tmp_path, monkeypatch):
+    with demo_workspace(tmp_path / "demo"), serve_dumps() as site, monkeypatch.context() as settings:
+        site.use(settings)
+        assert "takes no download" in run("run", "imdb", code=1).stderr
+    assert site.requests == []
 
 
 def test_an_earlier_demo_is_replaced_unless_it_holds_a_real_store(tmp_path):
