@@ -70,6 +70,7 @@ def _csv(path: Path, text: str) -> Grid:
 
     dialect = Detector().detect(text[:_DIALECT_SAMPLE], delimiters=_SEPARATORS)
     separator = (dialect and dialect.delimiter) or ","
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))  # A cell may hold a paper's whole text.
     reader = csv.reader(_lines(path, text), delimiter=separator, skipinitialspace=True, strict=True)
 
     def rows() -> Iterator[tuple[int, list[str]]]:

@@ -34,7 +34,7 @@ def repeated_text(path, wrap=lambda texts: texts):
 BOMBS = {
     "an endless line": (lambda path: path.write_text("name\n" + "x" * (17 << 20)), "a line is over"),
     "an endless line of JSON": (lambda path: path.write_text('{"a": "' + "x" * (17 << 20)), "a line is over"),
-    "an endless cell": (lambda path: path.write_text('name\n"' + "x\n" * 100_000), "field limit"),
+    "an endless cell": (lambda path: path.write_text('name\n"' + ("x" * 999 + "\n") * 17_000), "field limit"),
     "endless rows": (lambda path: path.write_text("name" + "\n" * 20_000_001), "20,000,000 rows"),
     "endless columns": (lambda path: path.write_text("a,b\n1,2\n" + "," * 1000), "1,000 columns"),
     "a wide header": (lambda path: path.write_text("a," * 999 + "b\n" + "1,2\n" * 200_000), "200,000,000 cells"),

@@ -165,3 +165,9 @@ def test_a_row_of_totals_is_no_record(tmp_path, last):
 def test_a_record_named_total_stays(tmp_path, last):
     (tmp_path / "table").write_text(f"name,founded,seat\nShell,1907,London\nEni,1953,\n{last}\n")
     assert len(read_table(tmp_path / "table")) == 3
+
+
+def test_a_cell_may_hold_a_long_text(tmp_path):
+    text = "A sentence, and more.\n" * 20_000 + "End"
+    (path := tmp_path / "papers.csv").write_text(f'title,text\nFirst,Short\nSecond,"{text}"\n')
+    assert [row["text"] for row in read_rows(path, ["text"])] == ["Short", text]
