@@ -1,8 +1,7 @@
 import re
 
-from scripts.write_reference import ROOT, pages
-
-DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from scripts.write_reference import pages
+from tests.catalink.doc_commands import DOCS
 
 
 def test_the_reference_pages_are_up_to_date():
