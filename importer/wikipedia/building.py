@@ -17,7 +17,7 @@ from importer.wikipedia.first_pass import NAMES, TITLES, read_block
 from importer.wikipedia.names import write_names
 from importer.wikipedia.sample import Sample
 from importer.wikipedia.second_pass import write_holders
-from importer.wikipedia.site import Site, database_of
+from importer.wikipedia.site import Site, database_of, reads_as
 from importer.wikipedia.spill import Spill
 from importer.wikipedia.titles import Titles, write_pages
 from importer.wikipedia.xml_pages import blocks_of
@@ -84,7 +84,11 @@ class Build:
     def _blocks(self, path: Path) -> Iterator[tuple[Site, bytes]]:
         for number, (site, block) in enumerate(blocks_of(path, self._language)):
             if not number and site.database not in (None, database_of(self._language)):
-                note(f"{path} calls itself {site.database!r}, and is imported as {self._language}")
+                if not reads_as(self._language, block):
+                    raise CatalinkError(
+                        f"cannot import {path}: it is a dump of {site.database}, and --language is {self._language}"
+                    )
+                note(f"{path} calls itself {site.database!r}, but its text reads as {self._language}")
             yield site, block
 
     def _numbered(self, table: pa.Table) -> pa.Table:

@@ -35,13 +35,15 @@ def facts_of(titles: pa.Array, parsed: Wikitext) -> dict[str, pa.Array | Array]:
     describes = np.flatnonzero(_fit(tidy, WORDS["description"])[codes])
     descriptions = dict(zip(pages[describes].tolist(), templates["argument"].take(describes).to_pylist(), strict=True))
     leads = pc.utf8_slice_codeunits(parsed.prose, 0, _LEAD).to_pylist()
+    summaries = pa.array([_summary(descriptions.get(row, ""), lead) for row, lead in enumerate(leads)], pa.string())
+    is_common = np.array(list(map(_is_common_noun, titles.to_pylist(), leads)), bool)
     return {
         "disambiguates": (np.bincount(pages[disambiguates], minlength=count) > 0)
         | _fit(pc.utf8_lower(titles), WORDS["disambiguation_title"]),
-        "type": types,
+        "type": np.where((types > 0) | is_common, types, _summary_types(summaries)),
         "languages": np.bincount(link_pages[kinds == Target.LANGUAGE], minlength=count),
-        "summary": pa.array([_summary(descriptions.get(row, ""), lead) for row, lead in enumerate(leads)], pa.string()),
-        "is_common": np.array(list(map(_is_common_noun, titles.to_pylist(), leads)), bool),
+        "summary": summaries,
+        "is_common": is_common,
     }
 
 
@@ -67,6 +69,15 @@ def _category_types(categories: pa.Table, count: int) -> Array:
     types = _types(pc.utf8_trim_whitespace(pc.utf8_lower(names)), WORDS["categories_of"])
     np.add.at(votes, (lists.to_numpy(categories["page"]), types), types > 0)
     return votes.argmax(axis=1)
+
+
+def _summary_types(summaries: pa.Array) -> Array:
+    summaries = pc.utf8_lower(summaries)
+    phrases = pc.replace_substring_regex(summaries, WORDS["before_noun"], "", max_replacements=1)
+    phrases = pc.replace_substring_regex(phrases, WORDS["after_noun"], "", max_replacements=1)
+    return _types(phrases, WORDS["nouns"]) * (
+        _fit(summaries, WORDS["before_noun"]) & ~_fit(summaries, WORDS["indefinite"])
+    )
 
 
 def _summary(description: str, lead: str) -> str:

@@ -1,5 +1,6 @@
 """What one edition of Wikipedia calls its namespaces, and what that makes of a link's target."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -19,6 +20,7 @@ WORDS: dict[str, Any] = tomllib.loads(files("importer.wikipedia").joinpath("word
 LANGUAGE = r"(?:simple|[a-z]{2,3}(?:-[a-z]+)*)"
 
 _FILE_NAMESPACE, _CATEGORY_NAMESPACE = "6", "14"
+_MOST_BYTES_PER_FREQUENT_WORD = 500
 
 
 class Target(IntEnum):
@@ -67,6 +69,13 @@ class Site:
             Target.LANGUAGE: lists.to_numpy(pc.match_substring_regex(written, f"^{LANGUAGE}$")),
         }
         return np.select(list(tests.values()), list(tests), Target.ARTICLE)
+
+
+def reads_as(language: str, xml: bytes) -> bool:
+    """Extracts are often put under the header of another edition. False for a language without frequent words."""
+    text = xml.decode(errors="replace")
+    counts = {code: len(re.findall(pattern, text)) for code, pattern in WORDS["frequent_words"].items()}
+    return counts.get(language, 0) >= max(*counts.values(), len(xml) / _MOST_BYTES_PER_FREQUENT_WORD)
 
 
 def database_of(language: str) -> str:

@@ -20,6 +20,7 @@ from store.anchors import DictionaryWriter, Naming, Trait
 
 # A whole dump holds most links' targets, and the other links are red. In a part of a dump they lead to real pages.
 _SHARE_IN_WHOLE_DUMP = 0.5
+_FEWEST_PAGES_IN_WHOLE_DUMP = 1000
 _DOUBLINGS = 6  # Chains of up to 2 ** 6 redirects are followed.
 _QUALIFIER = r" ?\(.*\)$|, .*"
 
@@ -51,7 +52,7 @@ def write_pages(
     """`disambiguations` are the sorted ids that page_props marks as such."""
     is_newest, page_of_number = np.zeros(page_count, bool), np.full(page_count, -1, np.int32)
     kept: dict[str, list[Array]] = {name: [] for name in ("key", "role", "redirect", "id", "languages")}
-    choose = partial(_choose, _is_whole(spill), disambiguations)
+    choose = partial(_choose, page_count >= _FEWEST_PAGES_IN_WHOLE_DUMP and _is_whole(spill), disambiguations)
     for titles, names, beginnings in distribute(choose, spill.ranges()):
         add_names(names, beginnings)
         roles, numbers = lists.to_numpy(titles["role"]), lists.to_numpy(titles["number"])

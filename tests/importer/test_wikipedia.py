@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from importer.wikipedia import sample, spill, sql_dumps, xml_pages
+from importer.wikipedia import sample, spill, sql_dumps, titles, xml_pages
 from importer.wikipedia.importing import import_wikipedia
 from records.sorted_keys import find
 from records.text_keys import name_keys
@@ -53,8 +53,8 @@ def entry(dictionary, name):
     if row < 0:
         return None
     span = dictionary.span("candidates", row)
-    titles = dictionary.texts("titles", dictionary["candidates"][span]).to_pylist()
-    links = dict(zip(titles, dictionary["candidate_links"][span].tolist(), strict=True))
+    pages = dictionary.texts("titles", dictionary["candidates"][span]).to_pylist()
+    links = dict(zip(pages, dictionary["candidate_links"][span].tolist(), strict=True))
     return links, dictionary["linking_pages"][row], dictionary["holding_pages"][row]
 
 
@@ -73,7 +73,8 @@ def given_as(*paths):
     return [part for path in paths for part in ("--dump", path)]
 
 
-def test_anchors_are_counted_through_redirects(store, tmp_path):
+def test_anchors_are_counted_through_redirects(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(titles, "_FEWEST_PAGES_IN_WHOLE_DUMP", 0)
     facts, dictionary = import_pages(store, tmp_path, PAGES), Dictionary(store, "en")
     assert entry(dictionary, "Paris") == ({"Paris": 2, "Paris, Texas": 1}, 2, 3)
     assert entry(dictionary, "the capital") == ({"Paris": 1}, 1, 2)
@@ -87,6 +88,38 @@ def test_anchors_are_counted_through_redirects(store, tmp_path):
 def test_in_a_part_of_a_dump_links_lead_to_pages_outside_it(store, tmp_path):
     import_pages(store, tmp_path, {"A": "[[Oslo|b]] [[Bern]] [[C (disambiguation)|C]]"})
     assert column(store, "incoming") == {"Oslo": 1, "Bern": 1}
+
+
+def test_a_dump_of_a_few_pages_is_always_a_part(store, tmp_path):
+    import_pages(store, tmp_path, {"A": "[[B]] [[Oslo]]", "B": "[[A]]"})
+    assert column(store, "incoming") == {"A": 1, "B": 1, "Oslo": 1}
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "kind"),
+    [
+        ("en", "Ann Lee is an American politician who lives in a city.", "PER"),
+        ("en", "Ann Lee is the capital and largest city of France.", "LOC"),
+        ("en", "Ann Lee was a software company, founded by a writer.", "ORG"),
+        ("en", "Ann Lee is a film about a city.", None),
+        ("en", "Ann Lee is a city guide.", None),
+        ("en", "An astronomer is a scientist in the field of astronomy.", None),
+        ("en", "{{Infobox film}}Ann Lee is a city.", None),
+        ("es", "Ann Lee fue una escritora chilena.", "PER"),
+        ("zh", "安李是中华人民共和国的首都，位于华北。", "LOC"),
+    ],
+)
+def test_without_an_infobox_the_first_sentence_gives_the_type(store, tmp_path, language, text, kind):
+    import_pages(store, tmp_path, {"Ann Lee": text}, language=language)
+    assert anchors.TYPES[Dictionary(store, language)["types"][0]] == kind
+
+
+def test_an_extract_under_another_editions_header_is_told_by_its_text(store, tmp_path):
+    dump = write_text(tmp_path / "a.xml", dump_xml({"Lima": "Es la capital del Perú, y una ciudad."}, "en"))
+    assert import_wikipedia(store, "es", [dump])["articles"] == 1
+    for language in ("zh", "de"):
+        with pytest.raises(CatalinkError, match=f"a dump of enwiki, and --language is {language}"):
+            import_wikipedia(store, language, [dump])
 
 
 def test_counts_agree_with_plain_counting_however_the_work_is_cut(store, tmp_path, monkeypatch):
@@ -200,7 +233,7 @@ def test_no_string_in_a_table_passes_for_a_row(rows):
 
 def test_the_command_skips_unchanged_dumps_and_status_shows_them(store, tmp_path, run):
     dumps = given_as(*write_dumps(tmp_path, PAGES, {"Paris": "Q90"}))
-    assert "wikipedia en: 5 articles, 4 redirects, 5 links" in run(*IMPORT, *dumps).stdout
+    assert "wikipedia en: 5 articles, 4 redirects, 6 links" in run(*IMPORT, *dumps).stdout
     assert run(*IMPORT, *dumps).stdout == "wikipedia en is up to date\n"
     assert "1 QIDs" in run(*IMPORT, *dumps, "--force").stdout
     assert "wikipedia en: 5 articles" in run("importer", "status").stdout
@@ -229,6 +262,7 @@ BAD_DUMPS = {
     "stubs": ([re.sub(r"<text.*?</text>", '<text bytes="7" id="1" />', XML)], "no text: 2"),
     "only a table": ([PROPS], "also give pages-articles"),
     "another edition": ([XML, PROPS.replace("enwiki", "eswiki")], "a table of eswiki"),
+    "pages of another edition": ([XML.replace("enwiki", "eswiki")], "a dump of eswiki"),
     "something else": (["<html></html>"], "not Wikipedia's pages"),
     "empty": ([""], "empty"),
 }
