@@ -25,8 +25,8 @@ import numpy as np
 import pyarrow as pa
 
 from corpus.text.linking.fitting import examples_of, out_of_fold_scores
-from corpus.text.linking.kept_ranker import ranker_for
 from corpus.text.linking.linker import EntityLinker
+from corpus.text.linking.ranker import judge_unfitted
 from corpus.text.mentions import Mention
 from importer.wikipedia.importing import import_wikipedia
 from importer.wikipedia.site import Site, Target
@@ -79,8 +79,13 @@ def linkers_of(pages, folder):
     xml = "".join(page_xml(page["title"], page["text"], page["redirect"], page["id"]) for page in pages)
     (folder / "pages.xml").write_text(f"<mediawiki>{xml}</mediawiki>", "utf-8")
     import_wikipedia(store := Store(folder), "en", [folder / "pages.xml"])
-    ranker = ranker_for(dictionary := Dictionary(store, "en"))
-    return dictionary, {"most frequent": EntityLinker(dictionary), "ranker": EntityLinker(dictionary, ranker)}
+    dictionary = Dictionary(store, "en")
+    return dictionary, {
+        "most frequent": EntityLinker(dictionary, "frequent"),
+        "ranker, always linking": EntityLinker(dictionary, min_score=0),
+        "ranker": EntityLinker(dictionary),
+        "ranker, from 0.5": EntityLinker(dictionary, min_score=0.5),
+    }
 
 
 def links_of(page, redirects):
@@ -103,7 +108,11 @@ def cross_validate(dictionary):
     sizes, taught = examples.pairs.sizes, examples.can_teach
     choices = lists.offsets_of(sizes)[:-1], lists.best_of_rows(out_of_fold_scores(examples), sizes)
     frequent, ranked = (np.sum(taught & ~examples.is_right[rows]) for rows in choices)
-    print(f"Development pages, cross-validated: of {taught.sum()} ambiguous links, {frequent} errors become {ranked}\n")
+    print(f"Development pages, cross-validated: of {taught.sum()} ambiguous links, {frequent} errors become {ranked}")
+    right_pages = lists.reduce_rows(np.add, examples.pairs.pages * examples.is_right, sizes, 0)
+    print(
+        f"The fixed rule for small dumps makes {np.sum(taught & (judge_unfitted(examples.pairs)[0] != right_pages))}\n"
+    )
 
 
 def held_out(pages, folder, development_only):
@@ -135,22 +144,26 @@ def held_out(pages, folder, development_only):
                 np.sum(is_covered & (sizes > 1) & ~is_right),
                 np.sum(is_covered & ~is_right),
                 np.sum(is_covered & ~is_linked),
+                np.sum(is_linked & ~is_right),
                 f"{is_right[sizes > 0].mean():.3f}",
                 f"{is_right[is_linked].mean():.3f}",
-                f"{calibration_error(scores[sizes > 0], is_right[sizes > 0]):.3f}",
+                f"{calibration_error(scores[is_linked], is_right[is_linked]):.3f}",
             ]
         )
     headers = [
         "errors, ambiguous",
         "errors, right one a candidate",
         "of them no answer",
+        "wrong links",
         "accuracy, any candidate",
         "precision",
     ]
     print_table(["method", *headers, "calibration error"], rows)
     draws = np.random.default_rng(0).integers(len(documents), size=(2000, len(documents)))
-    cuts = 1 - errors["ranker"][draws].sum(axis=1) / errors["most frequent"][draws].sum(axis=1)
-    print("Errors cut by {:.0%} to {:.0%} (90% interval, pages resampled)".format(*np.quantile(cuts, [0.05, 0.95])))
+    for name in ("ranker, always linking", "ranker"):
+        cuts = 1 - errors[name][draws].sum(axis=1) / errors["most frequent"][draws].sum(axis=1)
+        low, high = np.quantile(cuts, [0.05, 0.95])
+        print(f"{name}: errors cut by {low:.0%} to {high:.0%} (90% interval, pages resampled)")
 
 
 def calibration_error(scores, is_right):

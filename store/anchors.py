@@ -115,7 +115,9 @@ class Dictionary:
         self.language, self.path = language_code(language), dictionary_path(store, language)
         remedy = f"run `importer import wikipedia --language {self.language}`"
         if not self.path.exists():
-            others = ", ".join(imported_languages(store))
+            others = ", ".join(imported := imported_languages(store))
+            if (base := self.language.partition("-")[0]) in imported:  # There is no en-us, but there is zh-yue.
+                remedy = f"give --language {base}, or if {self.language} is a Wikipedia of its own, {remedy}"
             raise CatalinkError(
                 f"no Wikipedia is imported for {self.language}{others and f' (only for {others})'}; {remedy}"
             )

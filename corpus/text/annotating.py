@@ -21,8 +21,8 @@ _PERSON = "PER"
 class Annotator:
     """Loading takes seconds with a tagger, so keep one for many texts. Threads may share it."""
 
-    def __init__(self, store: Store, language: str, method: str = "ranker") -> None:
-        self.linker, self.item_links = open_linker(store, language, method), ItemLinks(store)
+    def __init__(self, store: Store, language: str, method: str = "ranker", min_score: float | None = None) -> None:
+        self.linker, self.item_links = open_linker(store, language, method, min_score), ItemLinks(store)
         self.language = self.linker.language
         self._tagger_file = tagger_file(store.home, self.language)
         self._tagger_stamp = _stamp(self._tagger_file)

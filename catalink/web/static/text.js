@@ -1,6 +1,6 @@
 // The text page. Texts go into the page as text nodes only; the server renders the hover cards.
 
-const PAUSE_MS = 200, HOVER_MS = 150, POLL_MS = 3000;
+const PAUSE_MS = 200, HOVER_MS = 150, POLL_MS = 3000, SLOW_MS = 4000;
 const [input, annotated, language, status, legend, articles, url] =
   ["text", "annotated", "language", "status", "legend", "articles", "url"].map((id) => document.getElementById(id));
 const mentionOf = new WeakMap();
@@ -69,7 +69,9 @@ function following(path, question, show) {
     if (busy) return;
     busy = true;
     const asked = version, sent = question();
+    const slow = path === "mentions" && setTimeout(say, SLOW_MS, "Still loading: the first use after an import fits the ranker.");
     const reply = await ask(path, sent).catch((error) => error);
+    clearTimeout(slow);
     busy = false;
     if (asked !== version) return run();
     if (reply instanceof Error) say(`Not annotated: ${reply.message}`, true);

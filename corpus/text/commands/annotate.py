@@ -33,8 +33,19 @@ _HEADERS = ["start", "end", "text", "type", "title", "qid", "score", "identifier
 )
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: standard output]")
 @linker_option
+@click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    help="Withhold links with a lower score.  [default: 0.2 with a fitted ranker, else 0]",
+)
 def command(
-    files: tuple[Path, ...], language: str, as_json: bool, layout: str | None, output: Path | None, method: str
+    files: tuple[Path, ...],
+    language: str,
+    as_json: bool,
+    layout: str | None,
+    output: Path | None,
+    method: str,
+    min_score: float | None,
 ) -> None:
     """List the mentions in texts, each with its Wikipedia page, Wikidata item and catalog identifiers.
 
@@ -56,7 +67,7 @@ def command(
     from runtime.files import written_whole
     from store.database import open_store
 
-    paths, annotator = by_id(list(files)), Annotator(open_store(), language, method)
+    paths, annotator = by_id(list(files)), Annotator(open_store(), language, method, min_score)
     if not annotator.has_tagger:
         note(f"No tagger is trained for {annotator.language}, so only the dictionary's names are found.")
     with ExitStack() as held:

@@ -11,6 +11,8 @@ from records.text_keys import Tokens, tokens_of, tokens_of_column, words_of
 
 _MOST_READ_SOURCES = 12
 _LEAST_ENTITY_WEIGHT = 0.02
+# A shorter text is weighed as if it had this many rare words, or one word in common would outweigh any prior.
+_FEWEST_WORDS = 36
 _FAR = 10_000  # tokens
 
 
@@ -25,7 +27,8 @@ class Context:
             (len(self._dictionary["sample_pages"]) + 2) / (np.maximum(spread, is_sampled) + 1.0 - is_sampled)
         )
         weights = (1 + np.log(repeats)) * rarities * (self._words > 0)
-        self._word_weights = weights / max(float(np.linalg.norm(weights)), 1e-9)
+        least = _FEWEST_WORDS**0.5 * np.log(len(self._dictionary["sample_pages"]) + 2)
+        self._word_weights = weights / max(float(np.linalg.norm(weights)), least)
 
         loose = words_of(tokens_of(text, loose=True).keys).astype(np.uint64)
         self._places = np.sort(loose << np.uint64(32) | np.arange(len(loose), dtype=np.uint64))

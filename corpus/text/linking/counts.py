@@ -34,6 +34,11 @@ class Candidates:
         rows = np.repeat(wanted, self.sizes)
         return Candidates(self.sizes[wanted], self.pages[rows], self.links[rows], self.namings[rows])
 
+    def only(self, wanted: Array) -> "Candidates":
+        """The candidates that the mask picks."""
+        sizes = np.bincount(self.owners[wanted], minlength=len(self.sizes))
+        return Candidates(sizes, self.pages[wanted], self.links[wanted], self.namings[wanted])
+
     def firsts(self, values: Array, missing: float) -> Array:
         return pick(values, np.where(self.sizes > 0, lists.offsets_of(self.sizes)[:-1], -1), missing)
 

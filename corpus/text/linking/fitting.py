@@ -8,7 +8,7 @@ import numpy as np
 from corpus.text.linking.context import Context
 from corpus.text.linking.counts import Counts
 from corpus.text.linking.features import FALLING, RISING, Pairs, pairs_of
-from corpus.text.linking.ranker import ANOTHER, FIRST, NONE, Ranker, evidence
+from corpus.text.linking.ranker import Ranker, evidence
 from records import lists
 from records.lists import Array
 from records.sorted_keys import find
@@ -83,11 +83,10 @@ def fit(examples: Examples) -> Ranker:
     from sklearn.linear_model import LogisticRegression
 
     best, signs = evidence(examples.pairs, out_of_fold_scores(examples))
-    outcomes = np.select([examples.is_right[best], examples.has_right], [FIRST, ANOTHER], NONE)
     # One average example of each outcome keeps it possible even if the sample never shows it.
-    signs, outcomes = np.vstack([signs, *[signs.mean(axis=0)] * 3]), np.append(outcomes, [FIRST, ANOTHER, NONE])
+    signs, outcomes = np.vstack([signs, *[signs.mean(axis=0)] * 2]), np.append(examples.is_right[best], [True, False])
     model = LogisticRegression(solver="newton-cholesky").fit(signs, outcomes)
-    return Ranker(_trees(examples, examples.can_teach), np.vstack([model.coef_.T, model.intercept_]), examples.unknown)
+    return Ranker(_trees(examples, examples.can_teach), np.append(model.coef_, model.intercept_), examples.unknown)
 
 
 def out_of_fold_scores(examples: Examples) -> Array:

@@ -22,7 +22,7 @@ def ranker_for(dictionary: Dictionary) -> Ranker | None:
     if not (examples := examples_of(dictionary)):
         note(
             f"The Wikipedia of {dictionary.language} has under {FEWEST_LINKS} ambiguous links to learn from, "
-            "or has them on too few pages, so names are linked to their most frequent target"
+            "or has them on too few pages, so a fixed rule weighs the context in place of the ranker"
         )
         return None
     note(f"Fitting the ranker for {dictionary.language} on {examples.can_teach.sum():,} ambiguous links; it is kept")

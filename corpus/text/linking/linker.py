@@ -10,8 +10,8 @@ from corpus.text.linking.context import Context
 from corpus.text.linking.counts import Candidates, Counts
 from corpus.text.linking.features import pairs_of
 from corpus.text.linking.kept_ranker import ranker_for
-from corpus.text.linking.ranker import Ranker
-from corpus.text.linking.short_forms import Answer, follow_full_names
+from corpus.text.linking.ranker import judge_unfitted
+from corpus.text.linking.short_forms import Answer, follow_full_names, is_one_word
 from corpus.text.linking.spotting import spot
 from corpus.text.mentions import Mention
 from records import lists
@@ -20,24 +20,30 @@ from records.sorted_keys import find, pick
 from records.text_keys import name_keys
 from records.wiki_titles import tidy_titles, title_keys
 from runtime.errors import CatalinkError
-from store.anchors import TYPES, Dictionary, imported_languages
+from store.anchors import TYPES, Dictionary, Naming, imported_languages
 from store.database import Store
 
 __all__ = ["METHODS", "EntityLinker", "imported_languages", "open_linker"]
 
 METHODS = ("ranker", "frequent")
-# Below this, the best candidate is given with its low score, which tells more than no answer does.
-SURELY_NONE = 0.8
+# The ranker gives no link with a lower score. docs/text-linking.md shows what a higher bar costs.
+MIN_SCORE = 0.2
 
 _EVEN = 0.5  # Without a ranker, nothing tells how often a name that the dictionary lacks has a page.
+# The type of page that a tagger's type rules out. Taggers often take a band for a person, so that stays possible.
+_RULED_OUT = {"PER": "LOC", "ORG": "PER", "LOC": "PER", "GPE": "PER", "FAC": "PER"}
 
 
 class EntityLinker:
-    """Threads may share one. Without a ranker it takes the most frequent target, as `method` then says."""
+    """Threads may share one. The first with the method `ranker` after an import fits the ranker."""
 
-    def __init__(self, dictionary: Dictionary, ranker: Ranker | None = None) -> None:
-        self.language, self.method = dictionary.language, "ranker" if ranker else "frequent"
-        self._dictionary, self._counts, self._ranker = dictionary, Counts(dictionary), ranker
+    def __init__(self, dictionary: Dictionary, method: str = "ranker", min_score: float | None = None) -> None:
+        if method not in METHODS:
+            raise CatalinkError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
+        self.language, self._dictionary, self._counts = dictionary.language, dictionary, Counts(dictionary)
+        self._is_baseline = method == "frequent"
+        self._ranker = None if self._is_baseline else ranker_for(dictionary)
+        self._min_score = min_score if min_score is not None else MIN_SCORE if self._ranker else 0
 
     def is_current(self) -> bool:
         """False once an import has replaced the dictionary. It costs one `stat`."""
@@ -50,6 +56,7 @@ class EntityLinker:
     def link(self, text: str, mentions: Sequence[Mention]) -> list[Mention]:
         """The same mentions in the same order, with `title`, `qid`, `score`, and `type` where it was None."""
         names, candidates = self._look_up(mentions)
+        candidates = candidates if self._is_baseline else self._of_fitting_types(mentions, candidates)
         has_candidates = candidates.sizes > 0
         pages, scores = np.full(len(names), -1), np.full(len(names), self._ranker.unknown if self._ranker else _EVEN)
         if has_candidates.any():
@@ -58,7 +65,9 @@ class EntityLinker:
             pages[has_candidates], scores[has_candidates] = chosen
         types = [TYPES[kind] for kind in pick(self._dictionary["types"], pages)]
         choices = lists.from_sizes(pa.array(candidates.pages), candidates.sizes).to_pylist()
-        answers = list(map(Answer, mentions, pages.tolist(), scores.tolist(), types, choices))
+        is_title = (candidates.pages == pages[candidates.owners]) & (candidates.namings & Naming.TITLE > 0)
+        titled = (np.bincount(candidates.owners[is_title], minlength=len(pages)) > 0).tolist()
+        answers = list(map(Answer, mentions, pages.tolist(), scores.tolist(), types, choices, titled))
         return [self._linked(answer) for answer in follow_full_names(text, answers)]
 
     def candidates(self, mentions: Sequence[Mention]) -> list[list[str]]:
@@ -79,15 +88,25 @@ class EntityLinker:
         names = np.where(names >= 0, names, pick(self._dictionary["loose_rows"], loose, -1))
         return names, self._counts.candidates(names)
 
+    def _of_fitting_types(self, mentions: Sequence[Mention], candidates: Candidates) -> Candidates:
+        """Mr Paris is not the city. But a name of several words is surer than the tagger's type."""
+        ruled_out = np.full(len(mentions), -1)
+        for row, each in enumerate(mentions):
+            if (kind := next((kind for kind in _RULED_OUT if kind in (each.type or "")), "")) and is_one_word(
+                each.text
+            ):
+                ruled_out[row] = TYPES.index(_RULED_OUT[kind])
+        return candidates.only(self._dictionary["types"][candidates.pages] != ruled_out[candidates.owners])
+
     def _choose(self, text: str, spans: Array, names: Array, candidates: Candidates) -> tuple[Array, Array]:
-        if not self._ranker:
+        if self._is_baseline:
             return candidates.firsts(candidates.pages, -1), candidates.firsts(self._counts.priors(names, candidates), 0)
         pairs = pairs_of(Context(text, self._counts), names, spans[:, 0], spans[:, 1], candidates)
-        pages, is_right, is_none = self._ranker.judge(pairs)
-        abstains = is_none > SURELY_NONE
-        return np.where(abstains, -1, pages), np.where(abstains, is_none, is_right)
+        return self._ranker.judge(pairs) if self._ranker else judge_unfitted(pairs)
 
     def _linked(self, answer: Answer) -> Mention:
+        if answer.page >= 0 and answer.score < self._min_score:
+            answer = replace(answer, page=-1, score=1 - answer.score, type=None)
         mention = replace(answer.mention, type=answer.mention.type or answer.type, score=answer.score)
         if answer.page < 0:
             return replace(mention, title=None, qid=None)
@@ -95,9 +114,5 @@ class EntityLinker:
         return replace(mention, title=title, qid=f"Q{number}" if number else None)
 
 
-def open_linker(store: Store, language: str, method: str = "ranker") -> EntityLinker:
-    """The first call after an import fits the ranker."""
-    if method not in METHODS:
-        raise CatalinkError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
-    dictionary = Dictionary(store, language)
-    return EntityLinker(dictionary, ranker_for(dictionary) if method == "ranker" else None)
+def open_linker(store: Store, language: str, method: str = "ranker", min_score: float | None = None) -> EntityLinker:
+    return EntityLinker(Dictionary(store, language), method, min_score)

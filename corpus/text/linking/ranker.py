@@ -1,4 +1,4 @@
-"""LambdaMART orders a mention's candidates. A logistic model then says how likely the first is right, or none is."""
+"""LambdaMART orders a mention's candidates. A logistic model then says how likely the first is right."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -12,30 +12,34 @@ from records.lists import Array
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-# The outcomes: the first candidate is right, another is, or none is.
-FIRST, ANOTHER, NONE = range(3)
-
 _COUNTS = ("links", "name_links", "candidates", "incoming", "added_title_words")
 _SHARES = ("prior", "is_title", "is_redirect", "is_short_title", "is_in_dump", "link_probability", "commonness")
 _FITS = ("own_words", "best_source_words")
+_ODDS_PER_FIT, _NEAR = 10, 20  # the latter in tokens
 
 
 @dataclass(frozen=True)
 class Ranker:
     trees: "Booster"
-    weights: Array  # a column for each outcome, and a row for each sign of `evidence` and the intercept
+    weights: Array  # one for each sign of `evidence`, and the intercept
     unknown: float  # how often a name without candidates has no page
 
-    def judge(self, pairs: Pairs) -> tuple[Array, Array, Array]:
-        """Each mention's best page, the probability that it is right, and that no candidate is."""
+    def judge(self, pairs: Pairs) -> tuple[Array, Array]:
+        """Each mention's best page, and the probability that it is right."""
         scores = np.zeros(len(pairs.pages))
         if (has_rivals := np.repeat(pairs.sizes > 1, pairs.sizes)).any():
             scores[has_rivals] = self.trees.predict(pairs.matrix()[has_rivals], num_threads=1)
         best, signs = evidence(pairs, scores)
-        odds = signs @ self.weights[:-1] + self.weights[-1]
-        odds = np.exp(odds - odds.max(axis=1, keepdims=True))
-        odds[pairs.sizes == 1, ANOTHER] = 0
-        return pairs.pages[best], odds[:, FIRST] / odds.sum(axis=1), odds[:, NONE] / odds.sum(axis=1)
+        return pairs.pages[best], 1 / (1 + np.exp(-signs @ self.weights[:-1] - self.weights[-1]))
+
+
+def judge_unfitted(pairs: Pairs) -> tuple[Array, Array]:
+    """For a dump with too few links to learn from: the context shifts the priors among a mention's candidates."""
+    features, owners = pairs.features, lists.owners_of(pairs.sizes)
+    fits = _ODDS_PER_FIT * sum(features[name] for name in _FITS) + (features["farthest_added_word"] <= _NEAR)
+    weights = features["prior"] * np.exp(fits, dtype=float)
+    best = lists.best_of_rows(weights, pairs.sizes)
+    return pairs.pages[best], weights[best] / np.bincount(owners, weights) * np.bincount(owners, features["prior"])
 
 
 def evidence(pairs: Pairs, scores: Array) -> tuple[Array, Array]:

@@ -12,6 +12,10 @@ _LONGEST = 200  # code points of a name that can have short forms
 _REMEMBERED = 4  # full names for each short form, the latest ones
 _GAPS = re.compile(r"[\s,·・•‧]+")
 _SUFFIX = re.compile(r"[JS]r\.?|[IVX]+")
+_BEGINS_A_PLACE = re.compile(
+    r"(North|South|East|West)(ern)?|Central|Middle|Upper|Lower|Great(er)?|New|Old|Ancient|Latin|United|Lake|Mount|The"
+    r"|Nuev[ao]|Alt[ao]|Baj[ao]|Gran|San(t[ao])?|El|L[ao]s?"
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,11 @@ class Answer:
     score: float
     type: str | None  # the page's
     candidates: Sequence[int]
+    is_title: bool = False  # The mention is the page's whole title.
+
+
+def is_one_word(name: str) -> bool:
+    return len(_words(name)) == 1
 
 
 def sure_short_forms(name: str, kind: str | None) -> list[str]:
@@ -29,8 +38,9 @@ def sure_short_forms(name: str, kind: str | None) -> list[str]:
     if len(words) < 2:
         return []
     if kind == "PER":
-        return [] if "of" in words else [words[-1]]
-    return [acronym for acronym in _acronyms(words) if len(acronym) > 2]
+        return [] if "of" in words else [" ".join(words[-count:]) for count in (1, 2) if count < len(words)]
+    surnames = words[-1:] if not kind and _may_be_person(words) else []
+    return [*surnames, *(acronym for acronym in _acronyms(words) if len(acronym) > 2)]
 
 
 def follow_full_names(text: str, answers: Sequence[Answer]) -> list[Answer]:
@@ -77,8 +87,20 @@ def _fits(text: str, short: Answer, full: Answer) -> bool:
         # "Paris" after "Paris Hilton" is the city, unless a tagger has said that it is a person.
         is_surname = _plain(words).endswith(form) and "of" not in words
         return is_surname or _is_person(said) or is_unknown
-    # "Atlas" need not be the Atlas Mountains. A page without a type may well be a person's.
-    return is_unknown and (bool(said and said == full.mention.type) or (not kind and form == _plain(words[-1:])))
+    if not kind:
+        # A page without a type may well be a person's. But "France" after "Air France" is the page of that title.
+        return full.page >= 0 and _may_be_person(words) and form == _plain(words[-1:]) and not short.is_title
+    # "Atlas" need not be the Atlas Mountains.
+    return is_unknown and bool(said and said == full.mention.type)
+
+
+def _may_be_person(words: list[str]) -> bool:
+    return (
+        len(words) <= 3
+        and not any(map(str.islower, words))
+        and words[-1].isalpha()
+        and not _BEGINS_A_PLACE.fullmatch(words[0])
+    )
 
 
 def _is_person(kind: str | None) -> bool:

@@ -16,6 +16,7 @@ from store.anchors import OTHER_TYPE, TYPES
 LEAST_LINK_PROBABILITY = 0.05
 
 _MOST_LOWER_CASE = 0.3  # of the links to a page without a type; above it, the page is about a common noun
+_FEWEST_WORDS = 20_000  # A smaller vocabulary lacks too many ordinary words to tell a first name from one.
 _CAPITALISE_NOUNS = ("de", "lb")
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|[\f\u2029]")
 
@@ -32,17 +33,21 @@ def spot(text: str, counts: Counts) -> list[Mention]:
     columns = (column[likely].tolist() for column in (found.firsts, found.lasts, types, found.link_probabilities))
     taken = [match for match in zip(*columns, strict=True) if line.take(*match[:3])]
 
-    spotted, forms = [], {}
+    spotted = []
+    forms: dict[str, tuple[float, int]] = {}
     for first, last, kind, score in taken:
         # A film's title is no mention, and neither is a name within it.
         if kind != OTHER_TYPE and line.stands_alone(first, last):
             spotted.append(line.mention(first, last, score))
-            forms.update(dict.fromkeys(sure_short_forms(spotted[-1].text, TYPES[kind]), score))
+            forms.update(dict.fromkeys(sure_short_forms(spotted[-1].text, TYPES[kind]), (score, kind)))
     keys = name_keys(pa.array(list(forms), pa.string()))[0]
-    scores = np.array(list(forms.values()))[np.argsort(keys)].tolist()
-    for first, last, row in runs_among(line.tokens, np.sort(keys)).T.tolist():
+    full_names, order = list(forms.items()), np.argsort(keys)
+    for first, last, row in runs_among(line.tokens, keys[order]).T[::-1].tolist():  # The longest come first.
+        form, (score, kind) = full_names[order[row]]
+        if not kind and line.is_ordinary[first] and not form.isupper():  # "House" need not be the White House.
+            continue
         if line.stands_alone(first, last, is_short_form=True) and line.take(first, last, TYPES.index("PER")):
-            spotted.append(line.mention(first, last, scores[row]))
+            spotted.append(line.mention(first, last, score))
     return sorted(spotted, key=lambda mention: mention.start)
 
 
@@ -59,6 +64,8 @@ class _Line:
         written, lower = (pick(spread, find(vocabulary, words_of(keys))) for keys in spellings)
         # Wikipedia has these in lower case on more pages than as they are written here.
         self.is_ordinary = lower > written
+        # Most pages that have "in" also begin a sentence with "In".
+        self._is_word, self._knows_words = 2 * lower > written, len(vocabulary) >= _FEWEST_WORDS
 
     def mention(self, first: int, last: int, score: float) -> Mention:
         start, end = self._starts[first], self._ends[last]
@@ -83,7 +90,7 @@ class _Line:
             return True
         # The first word of a sentence has a capital anyway. But "Mary Lincoln" must not be taken for Abraham.
         continues_sentence = self._adjoins(before - 1) and self._text[self._starts[before - 1]] not in ".!?:"
-        return not (continues_sentence or is_short_form)
+        return not continues_sentence and (self._is_word[before] or not (self._knows_words or is_short_form))
 
     def _adjoins(self, token: int) -> bool:
         """Whether one space parts it from the next."""

@@ -152,3 +152,16 @@ def test_a_feed_and_an_article_are_fetched_and_stay_text(app, page, monkeypatch)
         fetch(site.url("/one", "inside.test"))
         expect(page.get_by_role("status")).to_contain_text("private address")
         assert len(site.requests) == 2
+
+
+def test_the_page_says_why_a_first_answer_is_slow(app, page):
+    page.clock.install()
+    held = []
+    page.route("**/text/mentions", lambda route: held.append(route))
+    with running(app) as address, page.expect_request("**/text/mentions") as asked:
+        page.goto(f"{address.rstrip('/')}/text")
+        assert asked.value
+        page.clock.fast_forward(5000)
+        expect(page.locator("#status")).to_contain_text("fits the ranker")
+        held[0].continue_()
+        expect(page.locator("#status")).to_contain_text("linked as you type", timeout=120_000)

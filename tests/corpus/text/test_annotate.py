@@ -57,6 +57,11 @@ def test_no_text_is_no_mentions(annotate, content):
     assert places(annotate(content, "--json")) == []
 
 
+def test_min_score_withholds_a_link_with_its_identifiers(annotate):
+    (ada,) = json.loads(annotate("Ada King", "--json", "--min-score", "0.99").stdout)
+    assert (ada["title"], ada["qid"], ada["identifiers"]) == (None, None, {})
+
+
 def test_authors_are_unlinked_persons_and_markup_is_not_text(annotate):
     post = '<doc id="New York"><post author="Oslo">\r\nAT&amp;T <a href="/Ada King">in Oslo</a></post></doc>'
     found = json.loads(annotate(post, "--json").stdout)

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from corpus.text.linking import spotting
 from corpus.text.linking.linker import imported_languages, open_linker
 from corpus.text.mentions import Mention
 from runtime.errors import CatalinkError
@@ -135,6 +136,11 @@ def test_a_missing_dictionary_or_a_bad_code_names_the_command(linker, store, lan
         open_linker(store, language)
 
 
+def test_a_code_with_a_region_points_to_its_language(linker, store):
+    with pytest.raises(CatalinkError, match="give --language en,"):
+        open_linker(store, "en_US")
+
+
 def test_a_surname_and_an_acronym_are_spotted_and_follow_their_full_names(linker):
     found = annotated(linker, "Ada Lovelace left the World Health Organization. Lovelace misses the WHO.")
     assert [(text, title) for text, _, title, _ in found[2:]] == [
@@ -156,7 +162,41 @@ def test_a_part_of_an_unknown_name_is_no_mention(linker, text, names):
     assert [each.text for each in linker.spot(text)] == names
 
 
-def test_with_too_few_links_the_most_frequent_target_is_taken_and_that_is_said(linker, store, capsys):
-    assert open_linker(store, "en").method == "frequent"
-    assert "most frequent target" in capsys.readouterr().err
+def test_with_too_few_links_a_fixed_rule_weighs_the_context_and_that_is_said(linker, store, capsys):
+    frequent, _ = open_linker(store, "en", "frequent"), open_linker(store, "en")
+    assert "a fixed rule" in capsys.readouterr().err
     assert linker.candidates([Mention(0, 5, "Paris")]) == [["Paris", "Paris, Texas"]]
+    texts = "Paris is a town in Texas.", "Paris", "Paris is a fine town."
+    assert [annotated(linker, text)[0][2] for text in texts] == ["Paris, Texas", "Paris", "Paris"]
+    assert annotated(frequent, texts[0])[0][2] == "Paris"
+
+
+def test_a_link_under_the_least_score_is_withheld(linker, store):
+    given = [Mention(0, 5, "Paris")]
+    (linked,), (withheld,) = (each.link("Paris", given) for each in (linker, open_linker(store, "en", min_score=0.9)))
+    assert (linked.qid, withheld.qid, withheld.title) == ("Q90", None, None)
+    assert withheld.score == pytest.approx(1 - linked.score)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "title"),
+    [("Paris", "NAM-PER", None), ("Paris", "ORG", "Paris"), ("Ada Lovelace", "LOC", "Ada Lovelace")],
+)
+def test_a_taggers_type_rules_out_pages_for_a_single_word(linker, name, kind, title):
+    assert linker.link(name, [mention(name, name, kind)])[0].title == title
+
+
+def test_short_forms_of_pages_without_a_type_and_of_two_surnames(store, tmp_path):
+    names = "Barack Obama", "Obama, Fukui", "Angela Merkel", "Air France", "France", "South Africa"
+    import_pages(store, tmp_path, dict.fromkeys(names, "Text.") | {"Gabriel García Márquez": "{{Infobox person}}"})
+    text = (
+        "Barack Obama, Angela Merkel, Air France, South Africa, Gabriel García Márquez. "
+        "Obama, Merkel, France, Africa, García Márquez."
+    )
+    found = [title for _, _, title, _ in annotated(open_linker(store, "en"), text)]
+    assert found[5:] == ["Barack Obama", "Angela Merkel", "France", "Gabriel García Márquez"]
+
+
+def test_a_large_vocabulary_tells_a_first_name_from_a_sentences_first_word(linker, monkeypatch):
+    monkeypatch.setattr(spotting, "_FEWEST_WORDS", 0)
+    assert [each.text for each in linker.spot("Anatole France wrote. In Paris he died.")] == ["Paris"]

@@ -63,13 +63,18 @@ def test_odd_mentions_do_not_trouble_the_ranker(fitted):
 
 def test_the_ranker_is_kept_until_it_is_damaged_or_its_import_is_replaced(fitted, store, tmp_path, capsys):
     folder = shutil.copytree(fitted.home / "wikipedia", store.home / "wikipedia")
-    assert open_linker(store, "en").method == "ranker" and "Fitting" not in capsys.readouterr().err
+
+    def notes():
+        open_linker(store, "en")
+        return capsys.readouterr().err
+
+    assert notes() == ""
     kept = (folder / "en.ranker").read_text()
     (folder / "en.ranker").write_text(kept.replace("num_leaves=", "num_leaves=9", 1))
-    assert open_linker(store, "en").method == "ranker" and "Fitting" in capsys.readouterr().err
+    assert "Fitting" in notes()
     assert (folder / "en.ranker").read_text() == kept
     import_pages(store, tmp_path, {"Rome": "A city."})
-    assert open_linker(store, "en").method == "frequent"
+    assert "a fixed rule" in notes()
 
 
 def test_counts_without_a_page_are_those_of_a_dump_without_it(tmp_path):

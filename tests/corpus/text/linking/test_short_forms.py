@@ -29,6 +29,8 @@ def followed(text, *given):
         (("New Mexico", None, 1, "LOC"), ("Mexico", None, 2, "LOC"), 2),
         (("Atlas Mountains", None, 1, "LOC"), ("Atlas", None, -1, None), -1),
         (("Immanuel Kant", None, 1, None), ("Kant", None, -1, None), 1),
+        (("Immanuel Kant", None, 1, None), ("Kant", None, 2, "LOC"), 1),
+        (("South Georgia", None, 1, None), ("Georgia", None, 2, "LOC"), 2),
         (("Zork Industries", "ORG", 1, None), ("Zork", "ORG", -1, None), 1),
         (("Federal Bureau of Investigation", None, 1, "ORG"), ("F.B.I.", None, -1, None), 1),
         (("Department of Justice", None, 1, "ORG"), ("DOJ", None, -1, None), 1),
