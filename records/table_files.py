@@ -57,10 +57,10 @@ def read_file(path: Path, sheet: str | None) -> Grid | dict[str, pa.Array]:
 def _decoded(path: Path, content: bytes) -> str:
     if not content.removeprefix(codecs.BOM_UTF8):
         raise CatalinkError(f"{path} is empty")
-    text, encoding = decoded(content)
+    text, encoding = decoded(content, path)
     if "\0" in text:
         raise CatalinkError(f"cannot read {path}: it is not CSV, Excel, Parquet or JSON Lines")
-    if not (encoding or "utf").startswith(("utf", "ascii")):
+    if not encoding.startswith(("utf", "ascii")):
         note(f"{path} is not in UTF-8, and was read as {encoding}. If its letters come out wrong, save it as UTF-8.")
     return text
 
