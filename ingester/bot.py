@@ -13,7 +13,7 @@ from ingester.checks import Change
 from ingester.replies import Saved
 from ingester.settings import BotSettings
 from runtime.errors import CatalinkError
-from runtime.http import TryAgain, retrying
+from runtime.http import TryAgain, retrying, send_once
 from runtime.settings import settings_file
 from wikidata.api import ApiError, Json, Pace, open_paced_client, query, reply_of
 from wikidata.settings import WikidataSettings
@@ -149,8 +149,8 @@ class Bot:
             raise CatalinkError(self.without_secrets(str(error))) from None
 
     def _post(self, form: dict[str, str]) -> tuple[Json, str]:
-        response = self.client.post(self._url, data={"format": "json", **form})
-        return reply_of(response, f"cannot write to {self._url}")
+        what = f"cannot write to {self._url}"
+        return reply_of(send_once(self.client, "POST", self._url, what, data={"format": "json", **form}), what)
 
     def without_secrets(self, text: str) -> str:
         stored = (each.get_secret_value() for each in (self.settings.password, self.settings.token) if each)

@@ -108,20 +108,28 @@ def retrying(what: str, attempt: Callable[[], Result]) -> Result:
 def request(client: httpx.Client, method: str, url: str, **options: Any) -> httpx.Response:
     """One successful response, read whole. Only for requests that are safe to repeat."""
 
-    def attempt() -> httpx.Response:
-        with client.stream(method, url, **options) as response:
-            check_status(response.status_code, response.headers.get("Retry-After"), f"cannot get {url}")
-            content = bytearray()
-            for chunk in response.iter_bytes():
-                content += chunk
-                if len(content) > LARGEST_REPLY:
-                    raise CatalinkError(f"cannot get {url}: the reply is over the limit of {LARGEST_REPLY >> 20} MB")
-        response.headers.pop("Content-Encoding", None)  # It is decoded already.
-        return httpx.Response(
-            response.status_code, headers=response.headers, content=bytes(content), request=response.request
-        )
+    what = f"cannot get {url}"
 
-    return retrying(f"cannot get {url}", attempt)
+    def attempt() -> httpx.Response:
+        response = send_once(client, method, url, what, **options)
+        check_status(response.status_code, response.headers.get("Retry-After"), what)
+        return response
+
+    return retrying(what, attempt)
+
+
+def send_once(client: httpx.Client, method: str, url: str, what: str, **options: Any) -> httpx.Response:
+    """The response, whatever its status, read whole."""
+    with client.stream(method, url, **options) as response:
+        content = bytearray()
+        for chunk in response.iter_bytes():
+            content += chunk
+            if len(content) > LARGEST_REPLY:
+                raise CatalinkError(f"{what}: the reply is over the limit of {LARGEST_REPLY >> 20} MB")
+    response.headers.pop("Content-Encoding", None)  # It is decoded already.
+    return httpx.Response(
+        response.status_code, headers=response.headers, content=bytes(content), request=response.request
+    )
 
 
 @cache

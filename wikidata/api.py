@@ -10,7 +10,7 @@ import msgspec
 import orjson
 
 from runtime.errors import CatalinkError, explained
-from runtime.http import TryAgain, check_status, open_client, retrying
+from runtime.http import TryAgain, check_status, open_client, retrying, send_once
 from runtime.progress import note
 from wikidata.entity_json import Empty
 from wikidata.settings import WikidataSettings
@@ -140,7 +140,7 @@ def _get_batch(client: httpx.Client, ids: list[str], props: str) -> Iterator[tup
 
 
 def _attempt(client: httpx.Client, url: str, parameters: Mapping[str, str], what: str) -> tuple[Json, str]:
-    response = client.get(url, params=parameters)
+    response = send_once(client, "GET", url, what, params=parameters)
     reply, asked = reply_of(response, what)
     if str(code := reply.get("error", {}).get("code")).startswith(_PASSING_CODES):
         raise TryAgain(code, int(asked) if asked.isdecimal() else None)

@@ -11,7 +11,7 @@ from SPARQLWrapper import JSON, POST, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
 from runtime.errors import CatalinkError, cause_of
-from runtime.http import HttpSettings, TryAgain, check_status, retrying, user_agent
+from runtime.http import LARGEST_REPLY, HttpSettings, TryAgain, check_status, retrying, user_agent
 from wikidata.entity_json import Term
 from wikidata.settings import WikidataSettings
 
@@ -30,7 +30,7 @@ _SAYS_TIMEOUT = re.compile(r"timed? ?out|time limit", re.IGNORECASE)
 
 
 class TimedOut(Exception):
-    """The query is too large for the service's time limit."""
+    """The query is too large for the service's time limit, or its reply for our memory."""
 
 
 class _Results(msgspec.Struct):
@@ -64,7 +64,7 @@ class QueryService:
             except TimedOut:
                 if can_split:
                     raise
-                raise TryAgain("even the smallest slice of the query times out") from None
+                raise TryAgain("even the smallest slice of the query is too large or times out") from None
 
         return [
             tuple(row[name].value.removeprefix(_ENTITY) if name in row else "" for name in variables)
@@ -74,7 +74,7 @@ class QueryService:
     def _send(self) -> bytes:
         try:
             with self._wrapper.query().response as response:
-                return response.read()
+                body: bytes = response.read(LARGEST_REPLY + 1)
         except SPARQLWrapperException as error:  # It wraps a few statuses, and keeps their body as text.
             if not isinstance(refusal := error.__context__, HTTPError):
                 raise
@@ -85,6 +85,9 @@ class QueryService:
             raise TimedOut from error
         except (OSError, HTTPException) as error:
             raise TryAgain(cause_of(error)) from error
+        if len(body) > LARGEST_REPLY:
+            raise TimedOut
+        return body
 
     def _failure(self, refusal: HTTPError, body: str) -> Exception:
         status, wait = refusal.code, refusal.headers.get("Retry-After")
@@ -110,5 +113,5 @@ class QueryService:
 
 def _body_of(refusal: HTTPError) -> str:
     with refusal, suppress(OSError, HTTPException):
-        return refusal.read().decode(errors="replace")
+        return refusal.read(LARGEST_REPLY).decode(errors="replace")
     return ""

@@ -11,6 +11,7 @@ from tests.wikidata.entities import deprecated, item, write_dump
 from tests.wikidata.world import ACTOR, BAND, WORLD, changed, crowd, stored_items, stored_rows
 from wikidata.api import ApiError, call, get_entities, open_paced_client
 from wikidata.items import ensure_items, fetch_items, import_items, refresh_items
+from wikidata.sparql import QueryService, TimedOut
 
 
 def fetched(wikidata):
@@ -34,6 +35,20 @@ def test_the_command_fetches_and_names_the_operator(run, wikidata):
     assert "imdb_actor: 3 rows" in run("importer", "wikidata", "imdb", "actor").stdout
     assert {each.service for each in wikidata.requests} == {"sparql", "api"}
     assert all(each.agent.endswith("(operator@example.org)") for each in wikidata.requests)
+
+
+def test_a_query_with_too_large_a_result_is_split(wikidata, monkeypatch):
+    query = ("item", "id"), "?item wdt:P345 ?id"
+    assert len(QueryService().select(*query, can_split=True)) > 2
+    monkeypatch.setattr("wikidata.sparql.LARGEST_REPLY", 300)
+    with pytest.raises(TimedOut):
+        QueryService().select(*query, can_split=True)
+
+
+def test_too_large_a_reply_of_the_api_is_refused(wikidata, monkeypatch):
+    monkeypatch.setattr("runtime.http.LARGEST_REPLY", 100)
+    with open_paced_client() as client, pytest.raises(CatalinkError, match="over the limit"):
+        list(get_entities(client, ["Q1"]))
 
 
 def test_without_a_contact_nothing_is_sent(run, wikidata, monkeypatch):
@@ -157,7 +172,7 @@ def test_a_passing_fault_repeats_the_query(store, wikidata, fault):
 @pytest.mark.parametrize(
     ("service", "fault", "message"),
     [
-        ("sparql", "cut", "even the smallest slice of the query times out, after 6 attempts"),
+        ("sparql", "cut", "even the smallest slice of the query is too large or times out, after 6 attempts"),
         ("sparql", "429", "HTTP 429, after 6 attempts"),
         ("sparql", "403", "HTTP 403"),
         ("sparql", "page", "not SPARQL results"),
