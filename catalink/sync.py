@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from ingester.commands.options import FOLDER, entity_arguments
+from ingester.commands.options import entity_arguments
+from runtime.options import FOLDER
 
 
 @click.command("sync")
 @click.argument("check", type=click.Choice(["ids", "links", "bio", "works"], case_sensitive=False))
 @entity_arguments
-@click.option("--output", type=FOLDER, metavar="FOLDER", help="Where the files go. Default: sync/ in the workspace.")
+@click.option("--output", type=FOLDER, metavar="FOLDER", help="Where the files go.  [default: sync/ in the workspace]")
 @click.option("--with-urls", is_flag=True, help="For links: also plan plain URLs, as exact match (P2888).")
 def command(check: str, catalog: str, entity: str, output: Path | None, with_urls: bool) -> None:
     """Check the links on Wikidata against the catalog.

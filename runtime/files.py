@@ -81,7 +81,8 @@ def written_whole(path: Path) -> Iterator[Path]:
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
     with explained(f"cannot write {path}", OSError), ExitStack() as held:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):  # A file is in the folder's place, which the writing reports more plainly.
+            target.parent.mkdir(parents=True, exist_ok=True)
         for earlier in target.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(target.name)}"):
             with suppress(OSError), _claimed(earlier, "r+b"):  # It was left by a kill, or it would be locked.
                 earlier.unlink()

@@ -37,7 +37,7 @@ edits_per_run = 100
 
 
 def help_sections(command, name):
-    shown = name.removeprefix("catalink ") if name.count(" ") > 1 else name
+    shown = name.removeprefix("catalink ") if name.split()[1:2] in (["importer"], ["linker"], ["ingester"]) else name
     context = click.Context(command, info_name=shown, help_option_names=["-h", "--help"])
     if isinstance(command, click.Group):
         for each in command.list_commands(context):

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
+from runtime.options import FOLDER
+
 
 @click.command("demo")
 @click.option(
     "--folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="catalink-demo",
     show_default=True,
     help="Where the demo keeps its files: a new or empty folder, or an earlier demo's.",

@@ -1,12 +1,12 @@
 """`catalink run`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ingester.commands.options import FOLDER, json_option, limit_option
+from ingester.commands.options import limit_option
 from ingester.holding import HELD_BACK
+from runtime.options import EXISTING_PATH, FOLDER, json_option
 
 _COLUMNS = ("what", "step", "result")
 
@@ -21,10 +21,10 @@ _COLUMNS = ("what", "step", "result")
     "--dump",
     "dumps",
     multiple=True,
-    type=click.Path(exists=True, path_type=Path),
+    type=EXISTING_PATH,
     help="A dump on disk, instead of a download. Repeat it for several.",
 )
-@click.option("--output", type=FOLDER, metavar="FOLDER", help="For exports. Default: exports/ in the workspace.")
+@click.option("--output", type=FOLDER, metavar="FOLDER", help="For exports.  [default: exports/ in the workspace]")
 @click.option("--accept-shrinkage", is_flag=True, help="Take a catalog that has shrunk sharply as sound.")
 @click.option("--restart", is_flag=True, help="Start over, although the last run broke off.")
 @json_option

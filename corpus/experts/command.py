@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from runtime.options import EXISTING_FILE
 from runtime.output import print_json, print_table
 from runtime.progress import note
 from runtime.skipped import describe_skipped
@@ -14,7 +15,7 @@ _LISTED, _PAPERS_SHOWN, _TOPICS_SHOWN = 10, 3, 5
 
 
 @click.command("experts")
-@click.argument("papers", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("papers", type=EXISTING_FILE)
 @click.option("--topic", metavar="TEXT", help="List the experts on a term, or on a whole abstract.")
 @click.option("--author", metavar="NAME", help="List an author's topics.")
 @click.option(
@@ -25,6 +26,7 @@ _LISTED, _PAPERS_SHOWN, _TOPICS_SHOWN = 10, 3, 5
 @click.option(
     "--limit",
     type=click.IntRange(0),
+    metavar="N",
     help=f"How many people to list; 0 for all.  [default: {_LISTED}, or all with --json and no topic]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every paper.")
@@ -37,7 +39,7 @@ def command(
 
     \b
     Example:
-        catalink experts papers.jsonl --topic "machine translation"
+      catalink experts papers.jsonl --topic "machine translation"
     """
     if topic is not None and author is not None:
         raise click.UsageError("give --topic or --author, not both")

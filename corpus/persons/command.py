@@ -10,18 +10,17 @@ import click
 
 from linker.commands.outputs import require_csv, spare_inputs
 from runtime.errors import CatalinkError
+from runtime.options import EXISTING_FILE, EXISTING_PATH, NEW_FILE
 
 if TYPE_CHECKING:
     from corpus.persons.documents import Document
 
-_READ = click.Path(exists=True, dir_okay=False, path_type=Path)
-_WRITTEN = click.Path(dir_okay=False, path_type=Path)
 _PICTURES = (".svg", ".png", ".pdf")
 
 
 @click.command("persons")
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--output", required=True, type=_WRITTEN, help="The CSV file of mentions and their clusters.")
+@click.argument("files", nargs=-1, required=True, type=EXISTING_PATH)
+@click.option("--output", required=True, type=NEW_FILE, help="The CSV file of mentions and their clusters.")
 @click.option("--language", help="en, de, or your own file of word lists.  [default: guessed]")
 @click.option("--within", metavar="CSS", help="Read only these elements.")
 @click.option("--skip", metavar="CSS", help="Leave these elements out.")
@@ -38,13 +37,13 @@ _PICTURES = (".svg", ".png", ".pdf")
 @click.option(
     "--threshold", type=float, help="The score from which a pair speaks for a link.  [default: -1; 6 for priors]"
 )
-@click.option("--itemset", type=click.IntRange(0, 50), default=0, help="Use this many words as context.")
-@click.option("--census", type=_READ, help="For priors: a table of field, value and count.")
+@click.option("--itemset", type=click.IntRange(0, 50), metavar="N", default=0, help="Use this many words as context.")
+@click.option("--census", type=EXISTING_FILE, help="For priors: a table of field, value and count.")
 @click.option("--compare", multiple=True, metavar="FIELD=MEASURE[:DISTANCE]", help="For priors: what is equivalent.")
 @click.option("--gold", metavar="markup|FILE", help="Measure against the markup, or a table like the output.")
 @click.option("--beta", type=click.FloatRange(0, 100, min_open=True), default=1.0, help="Recall's weight in F.")
-@click.option("--curves", type=_WRITTEN, help="With --gold: draw the curves into this SVG, PNG or PDF file.")
-@click.option("--texts", type=_WRITTEN, help="Write the texts that the offsets count in, as JSON Lines.")
+@click.option("--curves", type=NEW_FILE, help="With --gold: draw the curves into this SVG, PNG or PDF file.")
+@click.option("--texts", type=NEW_FILE, help="Write the texts that the offsets count in, as JSON Lines.")
 @click.option("--json", "as_json", is_flag=True, help="With --gold: print the figures as JSON.")
 def command(files: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Find the persons in historical documents, and group the mentions of each.
@@ -53,7 +52,7 @@ def command(files: tuple[Path, ...], output: Path, **options: Any) -> None:
 
     \b
     Example:
-        catalink persons rolls/ --output persons.csv
+      catalink persons rolls/ --output persons.csv
     """
     _check(files, output, options)
 

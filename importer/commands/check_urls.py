@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from runtime.options import NEW_FILE
+
 
 @click.command("check-urls")
 @click.argument("catalog")
-@click.option(
-    "--output", type=click.Path(dir_okay=False, path_type=Path), help="The CSV file.  [default: standard output]"
-)
+@click.option("--output", type=NEW_FILE, help="The CSV file.  [default: standard output]")
 @click.option("--limit", type=click.IntRange(min=1), help="Check only the first N URLs.", metavar="N")
 @click.option("--allow-private", is_flag=True, help="Also ask private and loopback addresses.")
 def command(catalog: str, output: Path | None, limit: int | None, allow_private: bool) -> None:

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from runtime.options import EXISTING_PATH
+
 
 def _columns(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
@@ -21,7 +23,7 @@ def _columns(context: click.Context, option: click.Parameter, given: tuple[str, 
     "--dump",
     "dumps",
     multiple=True,
-    type=click.Path(path_type=Path),
+    type=EXISTING_PATH,
     help="A dump on disk, compressed or not, instead of a download. Repeat it for several.",
 )
 @click.option("--force", is_flag=True, help="Import also a dump that has not changed since its last import.")

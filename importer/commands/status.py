@@ -2,9 +2,11 @@
 
 import click
 
+from runtime.options import json_option
+
 
 @click.command("status")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+@json_option
 def command(as_json: bool) -> None:
     """Show what is imported, and how well each field is filled.
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from records.catalogs import Entity, all_entities, get_catalog, get_entity
+from runtime.options import EXISTING_FILE
 
 _ALL = "all"
 
@@ -14,7 +15,7 @@ _ALL = "all"
 @click.argument("entity")
 @click.option(
     "--dump",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="A Wikidata JSON dump or an item file, compressed or not, instead of the live services.",
 )
 @click.option(

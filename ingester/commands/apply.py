@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ingester.commands.options import EXISTING_FILE, editing_options
+from ingester.commands.options import editing_options
+from runtime.options import EXISTING_FILE
 
 
 @click.command("apply")

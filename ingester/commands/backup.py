@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ingester.commands.options import EXISTING_FILE, NEW_FILE
+from runtime.options import EXISTING_FILE, NEW_FILE
 
 
 @click.command()

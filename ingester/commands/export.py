@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from ingester.commands.options import FOLDER, entity_arguments
+from ingester.commands.options import entity_arguments
+from runtime.options import FOLDER
 
 
 @click.command("export")
@@ -21,7 +22,7 @@ from ingester.commands.options import FOLDER, entity_arguments
     "number",
     type=click.IntRange(min=1),
     metavar="N",
-    help="The catalog's number in Mix'n'match, which matches.jsonl needs. Default: the one in the settings.",
+    help="The catalog's number in Mix'n'match, which matches.jsonl needs.  [default: the one in the settings]",
 )
 @click.option("--output", "folder", required=True, type=FOLDER, metavar="FOLDER", help="Where the files go.")
 def command(catalog: str, entity: str, target: str, number: int | None, folder: Path) -> None:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ingester.commands.options import EXISTING_FILE, editing_options, entity_arguments
+from ingester.commands.options import editing_options, entity_arguments
+from runtime.options import EXISTING_FILE
 
 _REASONS = {
     "withdrawn": "Q21441764",
@@ -25,7 +26,7 @@ _all_rows_option = click.option(
 @click.option(
     "--found-by",
     type=click.Choice(["rule", "model"], case_sensitive=False),
-    help="The heuristic that the references name. Default: what the column `method` says, or else rule.",
+    help="The heuristic that the references name.  [default: what the column `method` says, or else rule]",
 )
 @_all_rows_option
 @editing_options

@@ -2,7 +2,7 @@
 
 import click
 
-from ingester.commands.options import json_option
+from runtime.options import json_option
 
 _BATCH = ("id", "started_at", "catalog", "entity", "task", "wiki", "sandbox", "undoes")
 _EDIT = ("number", "sent_at", "action", "qid", "property", "value", "score", "state", "revision", "reason")

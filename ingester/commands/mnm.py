@@ -2,7 +2,8 @@
 
 import click
 
-from ingester.commands.options import commit_option, entity_arguments, json_option
+from ingester.commands.options import commit_option, entity_arguments
+from runtime.options import json_option
 
 
 @click.command("mnm")

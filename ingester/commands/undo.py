@@ -2,7 +2,8 @@
 
 import click
 
-from ingester.commands.options import commit_option, json_option, limit_option
+from ingester.commands.options import commit_option, limit_option
+from runtime.options import json_option
 
 
 @click.command("undo")

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from ingester.commands.options import EXISTING_FILE, NEW_FILE, entity_arguments, json_option
+from ingester.commands.options import entity_arguments
+from runtime.options import EXISTING_FILE, NEW_FILE, json_option
 
 
 @click.group("verdicts")

@@ -6,16 +6,16 @@ from typing import Any
 import click
 
 from linker.commands import table_options as shared
-from linker.commands.shared_options import json_option
+from runtime.options import EXISTING_FILE, json_option
 
 _MEASURES = ("accuracy", "precision", "recall", "f1")
 
 
 @click.command("bagging")
-@click.argument("left", type=shared.FILE)
-@click.argument("right", type=shared.FILE, required=False)
-@click.option("--labels", type=shared.FILE, required=True, help="Pairs to learn from: left_id,right_id,label.")
-@click.option("--test", type=shared.FILE, help="Labelled pairs to measure on.  [default: a quarter of --labels]")
+@click.argument("left", type=EXISTING_FILE)
+@click.argument("right", type=EXISTING_FILE, required=False)
+@click.option("--labels", type=EXISTING_FILE, required=True, help="Pairs to learn from: left_id,right_id,label.")
+@click.option("--test", type=EXISTING_FILE, help="Labelled pairs to measure on.  [default: a quarter of --labels]")
 @click.option("--top", "tops", multiple=True, metavar="NAME", help="lightgbm, xgboost or l1 to l5.  [default: all]")
 @click.option("--paper-features", is_flag=True, help="Use only the features of the paper on matching places.")
 @shared.more_pairs_option
@@ -37,7 +37,7 @@ def command(
 
     \b
     Example:
-        linker bagging osm.csv foursquare.csv --labels pairs.csv --top xgboost
+      linker bagging osm.csv foursquare.csv --labels pairs.csv --top xgboost
     """
     from linker.tables.api import labels_of, prepare
     from linker.tables.bagging_study import split, study_bagging, usable_tops

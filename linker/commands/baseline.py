@@ -30,7 +30,7 @@ def command(catalog: str, entity: str, rules: tuple[str, ...], dates: bool, outp
 
     \b
     Example:
-        linker baseline discogs musician --rule links --output baseline.csv
+      linker baseline discogs musician --rule links --output baseline.csv
     """
     from linker.links_file import write_links
     from linker.rules.baseline import baseline

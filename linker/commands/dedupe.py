@@ -7,10 +7,11 @@ import click
 
 from linker.commands import table_options as shared
 from linker.commands.shared_options import param_option
+from runtime.options import EXISTING_FILE
 
 
 @click.command("dedupe")
-@click.argument("table", type=shared.FILE)
+@click.argument("table", type=EXISTING_FILE)
 @shared.output_option
 @shared.labels_option
 @shared.column_options
@@ -25,7 +26,7 @@ def command(table: Path, output: Path, **settings: Any) -> None:
 
     \b
     Example:
-        linker dedupe members.csv --ignore notes --output clusters.csv
+      linker dedupe members.csv --ignore notes --output clusters.csv
     """
     from linker.tables import dedupe
     from records.tables import write_rows

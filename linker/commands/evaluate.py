@@ -6,6 +6,7 @@ from linker.classifiers.registry import DEFAULT
 from linker.commands import shared_options as shared
 from linker.options import Options
 from linker.study.plan import Plan
+from runtime.options import json_option
 
 
 @click.command("evaluate")
@@ -20,7 +21,7 @@ from linker.study.plan import Plan
 @shared.metric_option
 @shared.thesis_option
 @shared.decision_options
-@shared.json_option
+@json_option
 def command(
     catalog: str | None,
     entity: str | None,
@@ -41,8 +42,8 @@ def command(
 
     \b
     Examples:
-        linker evaluate discogs musician --k-folds 5
-        linker evaluate imdb --classifier all --thesis
+      linker evaluate discogs musician --k-folds 5
+      linker evaluate imdb --classifier all --thesis
     """
     from linker.classifiers.choice import choose
     from linker.pairing.job import imported_entities

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import click
 
 from linker.commands import shared_options as shared
+from runtime.options import json_option
 
 
 @click.command("explain")
@@ -15,7 +16,7 @@ from linker.commands import shared_options as shared
 @click.option("--entity", help="Whose model to use, if the item belongs to several.")
 @shared.classifier_option
 @click.option("--all-features", is_flag=True, help="Also list the features that hardly matter.")
-@shared.json_option
+@json_option
 def command(
     catalog: str,
     qid: str,
@@ -31,8 +32,8 @@ def command(
 
     \b
     Examples:
-        linker explain imdb Q42
-        linker explain imdb Q42 nm0010930 --classifier rf
+      linker explain imdb Q42
+      linker explain imdb Q42 nm0010930 --classifier rf
     """
     from linker.explanation.explaining import entity_of, explain
     from linker.explanation.printing import print_explanation

@@ -18,7 +18,7 @@ def command(catalog: str, entity: str, output: Path | None) -> None:
 
     \b
     Example:
-        linker extract musicbrainz band --output stated.csv
+      linker extract musicbrainz band --output stated.csv
     """
     from linker.links_file import write_links
     from linker.rules.extract import extract

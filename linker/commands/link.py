@@ -21,7 +21,7 @@ def command(catalog: str, entity: str, classifier: str, options: Options, output
 
     \b
     Example:
-        linker link discogs musician --output links.csv
+      linker link discogs musician --output links.csv
     """
     from linker.classifiers.registry import canonical_name
     from linker.links_file import write_links

@@ -8,14 +8,15 @@ import click
 from linker.commands import table_options as shared
 from linker.commands.shared_options import param_option, precision_or_default
 from linker.options import Options
+from runtime.options import EXISTING_FILE
 
 
 @click.command("match")
-@click.argument("left", type=shared.FILE)
-@click.argument("right", type=shared.FILE)
+@click.argument("left", type=EXISTING_FILE)
+@click.argument("right", type=EXISTING_FILE)
 @shared.output_option
 @shared.labels_option
-@click.option("--pairs", type=shared.FILE, help="Score just these pairs: left_id,right_id.")
+@click.option("--pairs", type=EXISTING_FILE, help="Score just these pairs: left_id,right_id.")
 @shared.column_options
 @shared.align_option
 @shared.classifier_option
@@ -31,7 +32,7 @@ def command(left: Path, right: Path, output: Path, **settings: Any) -> None:
 
     \b
     Example:
-        linker match customers.xlsx register.csv --output matches.csv
+      linker match customers.xlsx register.csv --output matches.csv
     """
     from linker.tables import match
     from records.decisions import CONFIDENT, UNCERTAIN

@@ -14,7 +14,7 @@ def command(catalog: str, entity: str, classifier: str) -> None:
 
     \b
     Example:
-        linker model discogs musician --classifier rf
+      linker model discogs musician --classifier rf
     """
     from linker.classifiers.registry import canonical_name
     from linker.features.compare import FEATURES

@@ -9,6 +9,7 @@ from linker.commands import shared_options as shared
 from linker.commands.outputs import only_replacing
 from linker.options import Options
 from linker.study.plan import Plan
+from runtime.options import NEW_FILE
 
 
 @click.command("report")
@@ -21,7 +22,7 @@ from linker.study.plan import Plan
 @shared.decision_options
 @click.option(
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=NEW_FILE,
     callback=only_replacing("an HTML page", b"<!doctype html"),
     help="The page.  [default: reports/CATALOG_ENTITY.html in the workspace]",
 )
@@ -39,7 +40,7 @@ def command(
 
     \b
     Example:
-        linker report imdb actor --classifier lightgbm --classifier lr --output actors.html
+      linker report imdb actor --classifier lightgbm --classifier lr --output actors.html
     """
     from linker.classifiers.choice import choose
     from linker.report.page import report

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +10,7 @@ from linker.classifiers.registry import DEFAULT, KINDS
 from linker.commands.outputs import only_replacing
 from linker.options import Options
 from linker.study.plan import METRICS, SEARCHES, Tuning
+from runtime.options import NEW_FILE
 
 _NAMES = ", ".join(KINDS)
 
@@ -24,7 +24,9 @@ param_option = click.option(
     metavar="KEY=VALUE",
     help="A parameter of the classifier: C=10, members=lr,rf,rf,lightgbm or rf.n_estimators=100. Can be repeated.",
 )
-folds_option = click.option("--k-folds", type=click.IntRange(2), default=5, show_default=True, help="Folds, by item.")
+folds_option = click.option(
+    "--k-folds", type=click.IntRange(2), metavar="N", default=5, show_default=True, help="Folds, by item."
+)
 search_option = click.option(
     "--search",
     type=click.Choice(SEARCHES, case_sensitive=False),
@@ -36,10 +38,9 @@ metric_option = click.option(
 thesis_option = click.option(
     "--thesis", is_flag=True, help="Add the soweego thesis's measure: by pair, on its ten features."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
 links_output_option = click.option(
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=NEW_FILE,
     callback=only_replacing("a links file", b"qid,tid,score"),
     help="The links file.  [default: standard output]",
 )

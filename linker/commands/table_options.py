@@ -7,10 +7,11 @@ import click
 
 from linker.classifiers.registry import DEFAULT, KINDS, UNSUPERVISED
 from linker.commands.outputs import require_csv, spare_inputs
+from runtime.options import EXISTING_FILE, NEW_FILE
 
 Command = Callable[..., None]
 
-FILE = click.Path(dir_okay=False, path_type=Path)
+FILE = NEW_FILE
 
 
 def _mapping(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -71,7 +72,9 @@ more_pairs_option = click.option(
     type=click.Choice(["random", "balanced", "hard"], case_sensitive=False),
     help="A way to make more training pairs from the labelled ones. Can be repeated.",
 )
-labels_option = click.option("--labels", type=FILE, help="Known pairs: left_id,right_id and a label of 1 or 0.")
+labels_option = click.option(
+    "--labels", type=EXISTING_FILE, help="Known pairs: left_id,right_id and a label of 1 or 0."
+)
 classifier_option = click.option(
     "--classifier",
     metavar="NAME",

@@ -19,6 +19,7 @@ from linker.options import CANDIDATES
 @click.option(
     "--candidates",
     type=click.IntRange(1, 200),
+    metavar="N",
     default=CANDIDATES,
     show_default=True,
     help="Records to compare with each item, besides its namesakes.",
@@ -38,9 +39,9 @@ def command(
 
     \b
     Examples:
-        linker train discogs musician
-        linker train discogs musician --classifier rf --tune
-        linker train imdb actor --classifier vs --param members=lightgbm,lr,mlp,mlp
+      linker train discogs musician
+      linker train discogs musician --classifier rf --tune
+      linker train imdb actor --classifier vs --param members=lightgbm,lr,mlp,mlp
     """
     from linker.classifiers.choice import choose_one
     from linker.reuse import Reusing

@@ -65,7 +65,7 @@ def test_writing_through_a_link_keeps_the_link(tmp_path):
 
 def test_a_file_where_the_folder_should_be_is_one_line(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(CatalinkError, match="cannot write"), written_whole(tmp_path / "file/out"):
+    with pytest.raises(CatalinkError, match=r"cannot write .*: Not a directory"), written_whole(tmp_path / "file/out"):
         pass
 
 
