@@ -6,12 +6,17 @@ BIN = $(VENV)/bin
 
 install: $(VENV)/installed
 
-$(VENV)/installed: pyproject.toml
+# The demo needs no extra, and so no TensorFlow.
+$(VENV)/core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/installed: $(VENV)/core
 	$(BIN)/pip install --quiet --editable '.[all,dev]'
 	touch $@
 
-demo: install
+demo: $(VENV)/core
 	$(BIN)/catalink demo
 
 test: install
