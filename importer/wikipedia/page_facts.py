@@ -16,7 +16,7 @@ _LEAD, _LONGEST_SUMMARY = 3000, 240
 # A line of prose, up to a full stop that follows no initial or short abbreviation.
 _SENTENCE = re.compile(r"^ *([^\s*#:;|!_].{8,}?(?:(?<=[^\sA-Z.]{3})\.(?= |$)|。|$))", re.MULTILINE)
 # What pronunciations and dates leave behind when their templates go.
-_LEFTOVERS = re.compile(r" ?[(（][ ,;，；]*[)）]|(?<=[(（])[ ,;，；]+")
+_LEFTOVERS = re.compile(r" ?[(（][ ,;，；]*[)）]|(?<=[(（])[ ,;，；]+| +(?=,)")
 
 
 def facts_of(titles: pa.Array, parsed: Wikitext) -> dict[str, pa.Array | Array]:

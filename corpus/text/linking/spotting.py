@@ -64,8 +64,8 @@ class _Line:
         written, lower = (pick(spread, find(vocabulary, words_of(keys))) for keys in spellings)
         # Wikipedia has these in lower case on more pages than as they are written here.
         self.is_ordinary = lower > written
-        # Most pages that have "in" also begin a sentence with "In".
-        self._is_word, self._knows_words = 2 * lower > written, len(vocabulary) >= _FEWEST_WORDS
+        # "Meanwhile" mostly begins a sentence, but unlike "Michelle" it is sometimes in lower case.
+        self._is_word, self._knows_words = 10 * lower > written, len(vocabulary) >= _FEWEST_WORDS
 
     def mention(self, first: int, last: int, score: float) -> Mention:
         start, end = self._starts[first], self._ends[last]

@@ -13,7 +13,7 @@ PAGES = {
     "Paris": "{{Short description|Capital of France}}{{Infobox settlement}}'''Paris''' is in [[France]].",
     "Paris, Texas": "{{Infobox settlement}}'''Paris''' is a town.",
     "France": "{{Infobox country}}'''France''' ({{IPA|f}}) is a country. Its capital is [[Paris]]. It has [[water]].",
-    "Frédéric Chopin": "'''Chopin''' was a composer. He lived in [[Paris]].[[Category:1810 births]]",
+    "Frédéric Chopin": "'''Chopin''' {{IPA|c}}, a Pole, was a composer. He lived in [[Paris]].[[Category:1810 births]]",
     "Chopin (film)": "{{Infobox film}}A film.",
     "Last Tango in Paris": "{{Infobox film}}A film.",
     "Ada Lovelace": "{{Infobox person}}She never saw [[Paris, Texas|Paris]].",
@@ -107,7 +107,8 @@ def test_chinese_needs_no_spaces_and_takes_either_script(store, tmp_path):
 
 
 def test_a_summary_is_the_short_description_or_the_first_sentence(linker):
-    assert [linker.summary(title) for title in ("Paris", "France", "Nowhere", "")] == [
+    assert [linker.summary(title) for title in ("Frédéric Chopin", "Paris", "France", "Nowhere", "")] == [
+        "Chopin, a Pole, was a composer.",
         "Capital of France",
         "France is a country.",
         None,
