@@ -21,7 +21,6 @@ from records.workbooks import sheet_rows
 from runtime.decoding import decoded
 from runtime.errors import CatalinkError, explained
 from runtime.files import read_whole
-from runtime.progress import note
 
 LARGEST_FILE = 1 << 30  # bytes, once unpacked
 LONGEST_LINE = 16 << 20  # characters
@@ -57,11 +56,9 @@ def read_file(path: Path, sheet: str | None) -> Grid | dict[str, pa.Array]:
 def _decoded(path: Path, content: bytes) -> str:
     if not content.removeprefix(codecs.BOM_UTF8):
         raise CatalinkError(f"{path} is empty")
-    text, encoding = decoded(content, path)
+    text = decoded(content, path)
     if "\0" in text:
         raise CatalinkError(f"cannot read {path}: it is not CSV, Excel, Parquet or JSON Lines")
-    if not encoding.startswith(("utf", "ascii")):
-        note(f"{path} is not in UTF-8, and was read as {encoding}. If its letters come out wrong, save it as UTF-8.")
     return text
 
 

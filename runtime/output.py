@@ -12,7 +12,8 @@ _UNWRAPPED_WIDTH = 10_000
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=str))
+    """In UTF-8, as JSON must be, whatever the locale."""
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=str).encode(errors="backslashreplace"))
 
 
 def print_table(

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from linker.commands import table_options as shared
+from runtime.options import EXISTING_FILE, NEW_FILE
 
 
 @click.command("serve")
@@ -13,9 +14,9 @@ from linker.commands import table_options as shared
 @click.option(
     "--host", default="127.0.0.1", show_default=True, help="The address to listen on. Any but loopback needs a token."
 )
-@click.option("--match", nargs=2, type=shared.FILE, metavar="LEFT RIGHT", help="Label pairs for `linker match`.")
-@click.option("--dedupe", type=shared.FILE, metavar="TABLE", help="Label pairs for `linker dedupe`.")
-@click.option("--labels", type=shared.FILE, help="With --match or --dedupe: the CSV file of labels, new or not.")
+@click.option("--match", nargs=2, type=EXISTING_FILE, metavar="LEFT RIGHT", help="Label pairs for `linker match`.")
+@click.option("--dedupe", type=EXISTING_FILE, metavar="TABLE", help="Label pairs for `linker dedupe`.")
+@click.option("--labels", type=NEW_FILE, help="With --match or --dedupe: the CSV file of labels, new or not.")
 @shared.column_options
 @shared.align_option
 def command(

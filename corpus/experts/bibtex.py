@@ -33,7 +33,7 @@ for _library in ("bibtexparser", "pylatexenc"):
 
 def is_bibtex(path: Path) -> bool:
     with open_dump(path) as stream:
-        head = decoded(stream.read(_HEAD), path)[0]
+        head = decoded(stream.read(_HEAD))
     return ".bib" in map(str.lower, path.suffixes) or bool(_FIRST_ENTRY.match(head))
 
 
@@ -42,7 +42,7 @@ def read_entries(path: Path) -> Iterator[tuple[str, str, str, list[str]]]:
     content = read_whole(path, LARGEST_FILE)
     strings: dict[str, str] = {}
     spelt_out = 0
-    for block in parse_string(decoded(content, path)[0], parse_stack=[]).blocks:
+    for block in parse_string(decoded(content, path), parse_stack=[]).blocks:
         try:
             match _repaired(block):
                 case String() as string:

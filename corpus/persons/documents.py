@@ -93,7 +93,7 @@ def read_documents(paths: Sequence[Path], selectors: Selectors | None = None) ->
 
 
 def parse_documents(name: str, content: bytes, selectors: Selectors) -> list[Document]:
-    text = decoded(content, name)[0] if content else ""
+    text = decoded(content, name)
     if not text or not text.strip():
         return []
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):

@@ -47,7 +47,7 @@ class _Declared(BaseModel):
 
 def read_source(path: Path) -> str:
     """Of word lists or a grammar."""
-    return decoded(read_whole(path, LARGEST_FILE), path)[0]
+    return decoded(read_whole(path, LARGEST_FILE), path)
 
 
 def plain(words: pa.Array) -> pa.Array:

@@ -8,7 +8,6 @@ from pathlib import Path
 from runtime.decoding import decoded
 from runtime.errors import CatalinkError
 from runtime.files import read_whole
-from runtime.progress import note
 
 LARGEST_DOCUMENT = 5 << 20  # bytes, once decompressed
 STANDARD_INPUT = Path("-")
@@ -23,11 +22,9 @@ def read_text(path: Path, largest: int = LARGEST_DOCUMENT) -> str:
     content = sys.stdin.buffer.read(largest + 1) if path == STANDARD_INPUT else read_whole(path, largest)
     if len(content) > largest:
         raise CatalinkError(f"standard input is over the limit of {largest >> 20} MB; split it")
-    text, encoding = decoded(content)
+    text = decoded(content, path)
     if _NOT_TEXT.search(text):
         raise CatalinkError(f"{path} is no plain text, XML or HTML; save it as text in UTF-8")
-    if encoding and not encoding.startswith("utf") and not content.isascii():
-        note(f"{path} is not valid UTF-8, and was read as {encoding}.")
     return "\ufeff" + text if content.startswith(codecs.BOM_UTF8) else text
 
 

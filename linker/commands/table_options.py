@@ -11,8 +11,6 @@ from runtime.options import EXISTING_FILE, NEW_FILE
 
 Command = Callable[..., None]
 
-FILE = NEW_FILE
-
 
 def _mapping(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     parts = [text.rpartition("=") for text in given]
@@ -80,4 +78,4 @@ classifier_option = click.option(
     metavar="NAME",
     help=f"One of {', '.join(KINDS)}.  [default: {DEFAULT} with enough labels, or else {UNSUPERVISED}]",
 )
-output_option = click.option("--output", type=FILE, required=True, help="The CSV file to write.")
+output_option = click.option("--output", type=NEW_FILE, required=True, help="The CSV file to write.")

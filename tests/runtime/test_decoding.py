@@ -3,23 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime.decoding import decoded
-from runtime.errors import CatalinkError
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
 def test_utf8_is_never_taken_for_anything_else(text):
-    assert decoded(text.encode())[0] == text
+    assert decoded(text.encode()) == text
 
 
-def test_plain_letters_name_no_code_page():
-    assert decoded(b'{"name": "Ada Vale"}\n' * 1000)[1] == "ascii"
-
-
-@pytest.mark.parametrize("name", ["Zoë Müller", "Иван Петров", "张伟"])
-def test_one_bad_byte_does_not_spoil_the_other_lines(name):
-    content = f"{name}\n".encode() * 3 + "André Gide\n".encode("cp1252")
-    with pytest.raises(CatalinkError, match=r"people\.csv: it is in UTF-8, but line 4 is not"):
-        decoded(content, "people.csv")
+def test_plain_letters_get_no_note(capsys):
+    decoded(b'{"name": "Ada Vale"}\n' * 1000, "people.jsonl")
+    assert capsys.readouterr().err == ""
 
 
 @pytest.mark.parametrize(
@@ -30,5 +23,6 @@ def test_one_bad_byte_does_not_spoil_the_other_lines(name):
         ("张伟和王芳住在北京，他们都是中学的老师。\n", "gb18030"),
     ],
 )
-def test_a_code_page_is_not_taken_for_damaged_utf8(text, encoding):
-    assert decoded(text.encode(encoding) * 5)[0] == text * 5
+def test_a_code_page_is_read_and_named(text, encoding, capsys):
+    assert decoded(text.encode(encoding) * 5, "people.csv") == text * 5
+    assert "people.csv is not in UTF-8, and was read as" in capsys.readouterr().err

@@ -1,8 +1,10 @@
+import json
+
 import click
 from click.testing import CliRunner
 
 from runtime.cli import Commands
-from runtime.output import print_table
+from runtime.output import print_json, print_table
 
 
 @click.command()
@@ -18,3 +20,8 @@ def test_a_failure_of_the_system_is_one_line():
 def test_cells_stay_text_and_whole(capsys):
     print_table(["name"], [["[bold]A[/bold] :smile: \x1b[2J" + "x" * 300]])
     assert "[bold]A[/bold] :smile:  [2J" + "x" * 300 in capsys.readouterr().out
+
+
+def test_json_is_whole_in_any_locale():
+    command = click.command("go")(lambda: print_json(["Zoë 😀 张"]))
+    assert json.loads(CliRunner(charset="cp1251").invoke(command).stdout_bytes) == ["Zoë 😀 张"]

@@ -14,7 +14,7 @@ from corpus.text.tagging.tags import TAG, Repairer, spans_of
 from corpus.text.tagging.tokens import UNSPACED
 from runtime.decoding import decoded
 from runtime.errors import CatalinkError
-from runtime.files import open_dump
+from runtime.files import read_whole
 from runtime.progress import note
 from runtime.skipped import describe_skipped
 
@@ -90,12 +90,8 @@ def read_conll(path: Path, columns: Columns | None = None) -> list[Sentence]:
 
 
 def _lines(path: Path) -> list[str]:
-    with open_dump(path) as file:
-        content = file.read(LARGEST_FILE + 1)
-    if len(content) > LARGEST_FILE:
-        raise CatalinkError(f"{path} is over the limit of {LARGEST_FILE >> 20} MB")
     # Not `splitlines`, which also breaks at characters that can be tokens.
-    return regex.split(r"\r{0,2}\n|\r", decoded(content)[0]) if content else []
+    return regex.split(r"\r{0,2}\n|\r", decoded(read_whole(path, LARGEST_FILE), path))
 
 
 def _cells(line: str) -> list[str]:
