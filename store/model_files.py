@@ -24,11 +24,14 @@ def model_path(store: Store, entity: Entity, classifier: str) -> Path:
     return store.home / "models" / f"{entity.catalog}_{entity.name}_{classifier}.skops"
 
 
-def write_model(path: Path, contents: dict[str, Any]) -> None:
+def write_model(path: Path, contents: dict[str, Any], packed: bool = True) -> None:
+    """Dense weights hardly shrink, and load faster if they are not `packed`."""
     import skops.io
 
     with written_whole(path) as partial:
-        skops.io.dump(contents, partial, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+        skops.io.dump(
+            contents, partial, compression=zipfile.ZIP_DEFLATED if packed else zipfile.ZIP_STORED, compresslevel=1
+        )
 
 
 def read_model(path: Path, trusted: Sequence[str]) -> dict[str, Any]:

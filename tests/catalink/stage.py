@@ -27,6 +27,8 @@ UNLINKED_ACTOR = next(t for t in WORLD.items("person") if t.trade == "actor" and
 _SENTENCE, _GOLD = "Ada King flew to Oslo.", "ENG_1\t0\t7\tQ7259\t1\tPER\n"
 _LABEL = {"id": 0, "span": [0, 8], "entity_id": "Q7259", "name": "Ada King", "parent": None, "children": []}
 _TEXTS = {
+    "enwiki-pages-articles.xml.bz2": dump_xml(PAGES),
+    "enwiki-page_props.sql.gz": page_props_sql(PAGES, QIDS),
     "members.csv": MEMBERS,
     "news.txt": _SENTENCE,
     "texts/ENG_1.txt": _SENTENCE,

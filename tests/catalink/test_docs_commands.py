@@ -6,10 +6,8 @@ import click
 import pytest
 
 from catalink.cli import main
-from store.database import open_store
 from tests.catalink.doc_commands import DOCS, REFERENCE, commands_of
 from tests.catalink.stage import UNLINKED_ACTOR, services, with_possible_qids, write_users_files
-from tests.corpus.text.samples import import_dictionary
 from tests.ingester.scenes import batches
 
 # These never end, take minutes, or need the internet. Their own tests run them.
@@ -62,7 +60,6 @@ def test_the_manuals_commands_run(run, tmp_path, monkeypatch):
     with services(tmp_path / "published", monkeypatch):
         run("run", "imdb", "actor")
         run("importer", "import", "musicbrainz")
-        import_dictionary(open_store(), tmp_path)
         for words in (each for page in DOCS if page != REFERENCE for each in commands_of(page)):
             if EXAMPLE_BATCH in words:
                 stand_ins[EXAMPLE_BATCH] = batches(run)[-1]["id"]

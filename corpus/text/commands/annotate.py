@@ -8,6 +8,7 @@ import click
 
 from corpus.text.commands.options import linker_option
 from corpus.text.mentions import Mention
+from runtime.options import NEW_FILE
 from runtime.output import print_json, print_table
 from runtime.progress import note, tracked
 
@@ -31,7 +32,7 @@ _HEADERS = ["start", "end", "text", "type", "title", "qid", "score", "identifier
     type=click.Choice(["table", "json", "neleval"], case_sensitive=False),
     help="[default: json for an output that ends in .json, neleval for .tsv, else table]",
 )
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: standard output]")
+@click.option("--output", type=NEW_FILE, help="[default: standard output]")
 @linker_option
 @click.option(
     "--min-score",

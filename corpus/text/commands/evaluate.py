@@ -7,13 +7,12 @@ import click
 
 from corpus.text.commands.options import linker_option
 from corpus.text.measures import Counts, overall
+from runtime.options import EXISTING_FILE, json_option
 from runtime.output import print_json, print_table
-
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command("evaluate")
-@click.argument("gold", metavar="GOLD...", nargs=-1, required=True, type=_FILE)
+@click.argument("gold", metavar="GOLD...", nargs=-1, required=True, type=EXISTING_FILE)
 @click.option(
     "--language",
     "languages",
@@ -21,7 +20,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     metavar="L",
     help="Once for all GOLD files, or once for each in their order.  [default: by TAC's document names]",
 )
-@click.option("--system", "systems", multiple=True, type=_FILE, help="Score this neleval or TAC file, and run nothing.")
+@click.option(
+    "--system", "systems", multiple=True, type=EXISTING_FILE, help="Score this neleval or TAC file, and run nothing."
+)
 @click.option(
     "--documents",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -29,7 +30,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @linker_option
 @click.option("--tag-column", type=click.IntRange(1), metavar="N", help="Of CoNLL files with several columns of tags.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def command(
     gold: tuple[Path, ...],
     languages: tuple[str, ...],

@@ -6,15 +6,17 @@ from typing import Any
 import click
 
 from corpus.text.tagging.settings import Settings
+from runtime.options import EXISTING_FILE, json_option
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _POSITIVE = click.IntRange(min=1)
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("files", nargs=-1, required=True, type=_FILE)
+@click.argument("files", nargs=-1, required=True, type=EXISTING_FILE)
 @click.option("--language", required=True, help="Wikipedia's code of the language, such as en, es or zh.")
-@click.option("--dev", type=_FILE, help="Sentences that tell when to stop. Without it, a tenth of FILES is held out.")
+@click.option(
+    "--dev", type=EXISTING_FILE, help="Sentences that tell when to stop. Without it, a tenth of FILES is held out."
+)
 @click.option(
     "--embeddings",
     default=Settings.embeddings,
@@ -30,7 +32,7 @@ _POSITIVE = click.IntRange(min=1)
 @click.option("--pos-column", type=_POSITIVE, help="A column with parts of speech, to use as an input.")
 @click.option("--entity-column", type=_POSITIVE, help="A column with another tagger's types, to use as an input.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=Settings.seed, help="For the random numbers.")
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@json_option
 def train(files: tuple[Path, ...], language: str, dev: Path | None, as_json: bool, **options: Any) -> None:
     """Train the tagger that finds and types mentions, from CoNLL-style FILES.
 

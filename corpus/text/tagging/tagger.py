@@ -2,7 +2,6 @@
 
 import json
 import pkgutil
-import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
@@ -16,16 +15,15 @@ from corpus.text.tagging.conll import Sentence
 from corpus.text.tagging.features import Encoded, Features
 from corpus.text.tagging.passages import Passage, of_sentence, of_text
 from records.lists import Array
-from runtime.errors import CatalinkError, cause_of
-from runtime.files import written_whole
+from runtime.errors import CatalinkError
 from store.anchors import language_code
+from store.model_files import loading, read_model, write_model
 
 FORMAT = 1
 
 _LIBRARIES = ("keras", "tensorflow", "ctranslate2", "huggingface_hub", "rjieba", "safetensors", "tokenizers")
 _KINDS = {"encoder": "corpus.text.tagging.encoder:Encoder", "glove": "corpus.text.tagging.glove:WordVectors"}
 _PASSAGES_AT_ONCE = 500
-_SETTINGS, _WEIGHTS, _PRETRAINED = "tagger.json", "weights.safetensors", "pretrained/"
 
 
 class Pretrained(Protocol):
@@ -86,18 +84,17 @@ def require_libraries() -> None:
 
 
 def tagger_file(home: Path, language: str) -> Path:
-    return home / "taggers" / f"{language_code(language)}.zip"
+    return home / "taggers" / f"{language_code(language)}.skops"
 
 
 def save_tagger(tagger: Tagger, pretrained_files: Mapping[str, bytes], path: Path) -> None:
-    import safetensors.numpy
-
-    weights = {str(number): weight.numpy() for number, weight in enumerate(tagger.network.weights)}
-    with written_whole(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        archive.writestr(_SETTINGS, json.dumps({"format": FORMAT, **asdict(tagger.design)}))
-        archive.writestr(_WEIGHTS, safetensors.numpy.save(weights))
-        for name, content in pretrained_files.items():
-            archive.writestr(_PRETRAINED + name, content)
+    contents = {
+        "format": FORMAT,
+        "design": json.dumps(asdict(tagger.design)),  # skops is slow on long lists of words.
+        "weights": [weight.numpy() for weight in tagger.network.weights],
+        "pretrained": {name: np.frombuffer(content, np.uint8) for name, content in pretrained_files.items()},
+    }
+    write_model(path, contents, packed=False)
 
 
 def load_tagger(home: Path, language: str) -> Tagger | None:
@@ -105,28 +102,12 @@ def load_tagger(home: Path, language: str) -> Tagger | None:
     if not (path := tagger_file(home, language)).exists():
         return None
     require_libraries()
-    import safetensors.numpy
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            settings = json.loads(archive.read(_SETTINGS))
-            if (version := settings.pop("format")) != FORMAT:
-                raise ValueError(f"it has format {version}, and this catalink reads format {FORMAT}")
-            names = [name for name in archive.namelist() if name.startswith(_PRETRAINED)]
-            tagger = Tagger(Design(**settings), {name.removeprefix(_PRETRAINED): archive.read(name) for name in names})
-            weights = safetensors.numpy.load(archive.read(_WEIGHTS))
-        tagger.network.set_weights([weights[str(number)] for number in range(len(weights))])
+    with loading(path, f"run `catalink text train --language {language}` again"):
+        stored = read_model(path, trusted=[])
+        if stored["format"] != FORMAT:
+            raise ValueError(f"it has format {stored['format']}, and this catalink reads format {FORMAT}")
+        files = {name: content.tobytes() for name, content in stored.pop("pretrained").items()}
+        tagger = Tagger(Design(**json.loads(stored["design"])), files)
+        tagger.network.set_weights(stored["weights"])
         tagger.mentions("Ready.")  # TensorFlow and the segmenter do a second's work on first use.
-    except (
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        RuntimeError,
-        zipfile.BadZipFile,
-        safetensors.SafetensorError,
-    ) as error:
-        raise CatalinkError(
-            f"cannot load the tagger {path} ({cause_of(error)}); run `catalink text train --language {language}` again"
-        ) from error
     return tagger

@@ -1,6 +1,5 @@
 import json
 import shutil
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +10,7 @@ from corpus.text.tagging.conll import read_conll
 from corpus.text.tagging.settings import Settings
 from corpus.text.tagging.tagger import load_tagger, tagger_file
 from runtime.errors import CatalinkError
+from store.model_files import write_model
 from tests.corpus.text.tagging.made_up import CHINESE, ENGLISH, write_corpus, write_encoder
 
 # pytest undoes the filter that the network's module sets.
@@ -113,7 +113,6 @@ def test_a_missing_damaged_or_newer_tagger(home):
     path.write_text("cut off")
     with pytest.raises(CatalinkError, match="run `catalink text train --language en` again"):
         load_tagger(home, "en")
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("tagger.json", '{"format": 99}')
+    write_model(path, {"format": 99})
     with pytest.raises(CatalinkError, match="it has format 99"):
         load_tagger(home, "en")
