@@ -98,7 +98,8 @@ def test_an_output_replaces_an_empty_file_and_its_own_kind(command, store, run, 
     assert output.stat().st_size
 
 
-def test_match_takes_a_precision_or_a_threshold_as_link_does(run):
+def test_match_takes_a_precision_or_a_threshold_as_link_does(run, tmp_path):
+    (table := tmp_path / "table.csv").touch()
     options = "--output", "out.csv", "--precision", 0.9, "--threshold", 0.5
-    for command in (["match", "a.csv", "b.csv"], ["link", "imdb", "person"]):
+    for command in (["match", table, table], ["link", "imdb", "person"]):
         assert "not both" in run("linker", *command, *options, code=2).stderr

@@ -13,9 +13,6 @@ from runtime.errors import CatalinkError
 from store.model_files import write_model
 from tests.corpus.text.tagging.made_up import CHINESE, ENGLISH, write_corpus, write_encoder
 
-# pytest undoes the filter that the network's module sets.
-pytestmark = pytest.mark.filterwarnings("ignore:Layer .* was passed an input with a mask")
-
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
