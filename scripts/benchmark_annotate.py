@@ -3,7 +3,7 @@
     CATALINK_HOME=WORKSPACE python -m scripts.benchmark_annotate TEXT --language en        # needs Linux
 
 The workspace needs a dictionary; its tagger is used if it has one. Each sample is another stretch of TEXT, which is
-read again from its start when it runs out. A Chinese character counts as a word. The command's row includes loading.
+read again from its start when it runs out. Chinese is cut into words by jieba. The command's row includes loading.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import os
 import re
 import tempfile
 import time
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 import httpx
@@ -19,6 +19,7 @@ import numpy as np
 
 from corpus.text.annotating import Annotator
 from corpus.text.documents import read_text
+from corpus.text.tagging.settings import is_chinese
 from runtime.settings import workspace
 from scripts.benchmark_serve import cpu_seconds
 from scripts.browser import CATALINK, serving
@@ -26,7 +27,16 @@ from scripts.timing import timed
 from store.database import open_store
 
 SAMPLES = {500: 30, 5000: 5}
-WORD = re.compile(r"(?:[\u3400-\u9fff]|[^\s\u3400-\u9fff]+)\s*")
+
+
+def words_of(text, language):
+    """Each with the spaces and marks that follow it."""
+    if not is_chinese(language):
+        return re.findall(r"\S+\s*", text)
+    import rjieba
+
+    starts = [start for word, start, _ in rjieba.tokenize(text) if word[0].isalnum()]
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
 
 
 def print_row(way, words, seconds, cpu):
@@ -59,7 +69,7 @@ def main():
     parser.add_argument("text", type=Path)
     parser.add_argument("--language", required=True)
     arguments = parser.parse_args()
-    language, words = arguments.language, cycle(WORD.findall(read_text(arguments.text)))
+    language, words = arguments.language, cycle(words_of(read_text(arguments.text), arguments.language))
     annotator = Annotator(open_store(), language)
     print(f"Mentions are found by the {'tagger' if annotator.has_tagger else 'dictionary'}.\n")
     print("| through | words | median ms | slowest ms | CPU ms |\n|---|---|---|---|---|")

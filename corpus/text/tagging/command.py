@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from corpus.text.tagging.settings import Settings
+from corpus.text.tagging.settings import CHINESE_LAYERS, LAYERS, Settings
 from runtime.options import EXISTING_FILE, json_option
 
 _POSITIVE = click.IntRange(min=1)
@@ -23,7 +23,11 @@ _POSITIVE = click.IntRange(min=1)
     metavar="FILE|MODEL|FOLDER|none",
     help="A file in GloVe's format, or a BERT-style model on Hugging Face or in a folder.",
 )
-@click.option("--layers", type=_POSITIVE, default=Settings.layers, help="How many of that model's layers to use.")
+@click.option(
+    "--layers",
+    type=_POSITIVE,
+    help=f"How many of that model's layers to use.  [default: {LAYERS}, or {CHINESE_LAYERS} in Chinese]",
+)
 @click.option("--epochs", type=_POSITIVE, default=Settings.epochs, help="The most passes over the sentences.")
 @click.option("--patience", type=_POSITIVE, default=Settings.patience, help="Stop after so many without a gain.")
 @click.option("--ignore-type", "ignored_types", multiple=True, metavar="TYPE", help="Take this type as no mention.")

@@ -9,6 +9,7 @@ import numpy as np
 import regex
 
 from corpus.text.tagging.passages import Passage
+from corpus.text.tagging.settings import is_chinese
 from records.lists import Array, offsets_of
 
 CHARACTERS = 14  # of a longer word, the two ends
@@ -17,7 +18,6 @@ COLUMNS = ("pos", "entities")
 UNKNOWN = 0  # the number of a rare, new or missing value
 
 _MOST_VALUES, _SPECIAL_TOKENS = 30_000, 32
-_CHINESE = ("zh", "yue", "wuu", "gan")
 _DIGIT = regex.compile(r"\d")
 
 
@@ -39,7 +39,7 @@ class Features:
         for name in COLUMNS:
             if values := _frequent(value for passage in passages for value in passage.column(name)):
                 vocabularies[name] = values
-        if language.partition("-")[0] in _CHINESE:
+        if is_chinese(language):
             vocabularies["boundaries"] = _frequent(chain.from_iterable(map(_boundaries, passages)))
         return cls(vocabularies)
 

@@ -54,7 +54,7 @@ def train_tagger(
     types = _types(passages, checks)
     with explained(f"cannot write {path}", OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-    kind, files = _pretrained(settings)
+    kind, files = _pretrained(settings, language_code(language))
     from corpus.text.tagging.fitting import fit
     from linker.classifiers.tensorflow_import import keras
 
@@ -127,7 +127,7 @@ def _types(passages: Sequence[Passage], checks: Sequence[Passage]) -> list[str]:
     return sorted(counts)
 
 
-def _pretrained(settings: Settings) -> tuple[str | None, dict[str, bytes]]:
+def _pretrained(settings: Settings, language: str) -> tuple[str | None, dict[str, bytes]]:
     if settings.embeddings.lower() == "none":
         return None, {}
     if (path := Path(settings.embeddings)).exists() and not path.is_dir():
@@ -136,7 +136,7 @@ def _pretrained(settings: Settings) -> tuple[str | None, dict[str, bytes]]:
         return "glove", glove.converted(path)
     from corpus.text.tagging import hub
 
-    return "encoder", hub.converted(settings.embeddings, settings.layers)
+    return "encoder", hub.converted(settings.embeddings, settings.layers_for(language))
 
 
 def _annotations(found: Iterable[list[Mention]]) -> list[Annotation]:
