@@ -68,6 +68,7 @@ function following(path, question, show) {
   async function run() {
     if (busy) return;
     busy = true;
+    clearTimeout(timer); // Else the same answer would come twice, and take the focus from a mention.
     const asked = version, sent = question();
     const slow = path === "mentions" && setTimeout(say, SLOW_MS, "Still loading: the first use after an import fits the ranker.");
     const reply = await ask(path, sent).catch((error) => error);
