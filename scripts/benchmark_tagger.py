@@ -3,9 +3,7 @@
 python -m scripts.benchmark_tagger --data FOLDER [SET]...
 """
 
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,6 +16,7 @@ import click
 from corpus.text.measures import annotations_of, score
 from corpus.text.tagging.conll import Sentence, read_conll
 from corpus.text.tagging.tagger import Tagger, load_tagger
+from scripts.timing import timed
 
 WORDS, TEXTS = 500, 15
 
@@ -71,10 +70,8 @@ def main(names: tuple[str, ...], data: Path, keep: Path | None, embeddings: str 
 def train(chosen: DataSet, folder: Path, home: Path, options: list[str]) -> tuple[float, float]:
     """The seconds that it took by the clock, and of CPU."""
     command = [Path(sys.executable).with_name("catalink"), "text", "train", chosen.train, "--language", chosen.language]
-    before, environment = os.times(), os.environ | {"CATALINK_HOME": str(home)}
-    subprocess.run([*command, *chosen.options, *options], cwd=folder, env=environment, stdout=sys.stderr, check=True)
-    after = os.times()
-    return after.elapsed - before.elapsed, sum(after[2:4]) - sum(before[2:4])
+    cost = timed([*command, *chosen.options, *options], folder, CATALINK_HOME=str(home))
+    return cost.seconds, cost.cpu_seconds
 
 
 def milliseconds(tagger: Tagger, sentences: Sequence[Sentence]) -> tuple[float, float]:

@@ -22,7 +22,7 @@ from store.row_models import Credit
 from tests.catalink.test_run import make_people
 from tests.catalink.test_run import write_dump as write_people
 from tests.ingester.fake_mixnmatch import FakeMixnmatch
-from tests.ingester.fake_wikibase import PASSWORD, USER, FakeWikibase
+from tests.ingester.fake_wikibase import FakeWikibase, bot_environment
 from tests.ingester.loopback import served
 from tests.ingester.scenes import ACTOR, pair, put, put_links, tid
 from tests.wikidata.entities import item, write_dump
@@ -92,15 +92,9 @@ def measure(scale):
         entity["modified"] = "2020-01-01T00:00:00Z"
     with tempfile.TemporaryDirectory() as name, served(wiki) as api, served(FakeMixnmatch()) as mixnmatch:
         folder, store = Path(name), Store(Path(name, "home"))
-        settings = {
-            "CATALINK_WIKIDATA_API_URL": api,
-            "CATALINK_WIKIDATA_REQUESTS_PER_MINUTE": "1000000",
+        settings = bot_environment(api) | {
             "CATALINK_MIXNMATCH_URL": mixnmatch,
             "CATALINK_MIXNMATCH_CATALOGS": json.dumps({str(ACTOR): 77}),
-            "CATALINK_CONTACT": "operator@example.org",
-            "CATALINK_BOT_USER": USER,
-            "CATALINK_BOT_PASSWORD": PASSWORD,
-            "CATALINK_BOT_EDITS_PER_MINUTE": "1e9",
         }
         write_inputs(folder, scale)
         fill_store(store, scale)

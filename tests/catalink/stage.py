@@ -15,7 +15,7 @@ from tests.corpus.text.samples import PAGES, QIDS
 from tests.importer.dump_server import serve_dumps
 from tests.importer.wikipedia_samples import dump_xml, page_props_sql, table_sql, write_text
 from tests.ingester.fake_mixnmatch import FakeMixnmatch
-from tests.ingester.fake_wikibase import PASSWORD, USER, FakeWikibase
+from tests.ingester.fake_wikibase import FakeWikibase, bot_environment
 from tests.ingester.loopback import served
 from tests.linker.tables.samples import MEMBERS, labelled, two_tables
 from tests.wikidata.entities import date, item
@@ -73,17 +73,13 @@ def services(folder, monkeypatch):
         _publish_wikipedia(site, "es", folder)
         site.use(monkeypatch)
         query.use(monkeypatch)
-        settings = {
-            "WIKIDATA_API_URL": f"{api}/w/api.php",
-            "WIKIPEDIA_DUMPS_URL": site.url,
-            "MIXNMATCH_URL": tool,
-            "MIXNMATCH_CATALOGS": '{"discogs band": 77}',
-            "BOT_USER": USER,
-            "BOT_PASSWORD": PASSWORD,
-            "BOT_EDITS_PER_MINUTE": "1e9",
+        settings = bot_environment(api) | {
+            "CATALINK_WIKIPEDIA_DUMPS_URL": site.url,
+            "CATALINK_MIXNMATCH_URL": tool,
+            "CATALINK_MIXNMATCH_CATALOGS": '{"discogs band": 77}',
         }
         for name, value in settings.items():
-            monkeypatch.setenv(f"CATALINK_{name}", value)
+            monkeypatch.setenv(name, value)
         yield
 
 

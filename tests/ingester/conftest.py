@@ -3,7 +3,7 @@
 import pytest
 
 from tests.ingester.fake_mixnmatch import FakeMixnmatch
-from tests.ingester.fake_wikibase import PASSWORD, USER, FakeWikibase
+from tests.ingester.fake_wikibase import FakeWikibase, bot_environment
 from tests.ingester.loopback import served
 
 
@@ -11,18 +11,12 @@ from tests.ingester.loopback import served
 def wiki(home, monkeypatch):
     fake = FakeWikibase()
     with served(fake) as url:
-        settings = {
-            "WIKIDATA_API_URL": f"{url}/w/api.php",
-            "WIKIDATA_SPARQL_URL": f"{url}/sparql",
-            "WIKIDATA_REQUESTS_PER_MINUTE": "1000000",
-            "CONTACT": "operator@example.org",
-            "HTTP_FIRST_WAIT": "0",
-            "BOT_USER": USER,
-            "BOT_PASSWORD": PASSWORD,
-            "BOT_EDITS_PER_MINUTE": "1e9",
+        settings = bot_environment(url) | {
+            "CATALINK_WIKIDATA_SPARQL_URL": f"{url}/sparql",
+            "CATALINK_HTTP_FIRST_WAIT": "0",
         }
         for name, value in settings.items():
-            monkeypatch.setenv(f"CATALINK_{name}", value)
+            monkeypatch.setenv(name, value)
         yield fake
 
 

@@ -20,6 +20,18 @@ _NOW = {"Retry-After": "0"}
 _REVISIONS_PER_REPLY = 20
 
 
+def bot_environment(url):
+    """The settings of a bot that edits the fake at `url`, as fast as it can."""
+    return {
+        "CATALINK_WIKIDATA_API_URL": f"{url}/w/api.php",
+        "CATALINK_WIKIDATA_REQUESTS_PER_MINUTE": "1000000",
+        "CATALINK_CONTACT": "operator@example.org",
+        "CATALINK_BOT_USER": USER,
+        "CATALINK_BOT_PASSWORD": PASSWORD,
+        "CATALINK_BOT_EDITS_PER_MINUTE": "1e9",
+    }
+
+
 def error(code, *names, info="Refused."):
     return Reply({"error": {"code": code, "info": info, "messages": [{"name": n} for n in names]}}, headers=_NOW)
 
